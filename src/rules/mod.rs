@@ -1,0 +1,3 @@
+//! The built-in and the user's rules, compiled.
+
+pub(crate) mod schema;
