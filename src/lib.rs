@@ -5,3 +5,10 @@ mod redact;
 pub mod report;
 
 mod rules;
+
+mod error;
+mod layout;
+mod source;
+
+pub use error::Error;
+pub use source::{Input, Limits};
