@@ -2,6 +2,8 @@
 
 mod redact;
 
+mod render;
+
 pub mod report;
 
 mod rules;

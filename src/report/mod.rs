@@ -1,5 +1,7 @@
 //! The result of a diagnosis, as plain data. It serializes to the `--format json` report and reads back in.
 
+#[cfg(test)]
+pub(crate) mod samples;
 mod story;
 
 use std::collections::BTreeMap;

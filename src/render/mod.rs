@@ -1,0 +1,27 @@
+//! A report or a fleet, in each format that people read.
+//!
+//! [`Redacted`](crate::report::Redacted) text holds no line break or terminal escape. Each format guards
+//! against its own syntax on top of that, in every field: a stored report is untrusted as a whole.
+
+mod brief;
+mod screen;
+mod story;
+#[cfg(test)]
+mod tests;
+mod text;
+mod timeline;
+mod words;
+
+pub(crate) use brief::brief;
+pub(crate) use text::text;
+pub(crate) use timeline::timeline;
+
+/// How text is laid out for a terminal.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Style {
+    pub(crate) color: bool,
+    /// Prose wraps at this column. Commands, links and other long words never break.
+    pub(crate) width: usize,
+    /// List everything, where the default is what fits one screen.
+    pub(crate) verbose: bool,
+}

@@ -1,0 +1,121 @@
+//! The text report: what happened, why, the proof and what to do, within one screen.
+
+use super::screen::{BOLD, INNER, OUTER, PLAIN, Screen, verdict_ink};
+use super::{Style, words};
+use crate::report::{Cause, Comparison, Coverage, Report, Symptom};
+
+pub(crate) fn text(report: &Report, style: Style) -> String {
+    let mut screen = Screen::new(style);
+    headline(&mut screen, report);
+    for (index, cause) in report.causes.iter().enumerate() {
+        let tag = format!("{} · {}", cause.confidence, cause.rule);
+        screen.tagged(&format!("{}. ", index + 1), BOLD, &cause.title, &tag);
+        screen.quotes(INNER.label, &cause.evidence, if index == 0 { 3 } else { 1 });
+        advice(&mut screen, cause);
+        symptoms(&mut screen, "Led to", &words::symptoms_of(report, Some(index)));
+        screen.gap();
+    }
+    symptoms(&mut screen, "Also", &words::symptoms_of(report, None));
+    screen.gap();
+    if let Some(comparison) = &report.baseline {
+        baseline(&mut screen, comparison);
+    }
+    working(&mut screen, report);
+    set_aside(&mut screen, report);
+    coverage(&mut screen, &report.coverage);
+    screen.finish()
+}
+
+pub(super) fn headline(screen: &mut Screen, report: &Report) {
+    let verdict = format!("{}  ", report.verdict).to_uppercase();
+    let lead = screen.paint(verdict_ink(report.verdict), &verdict);
+    screen.hang(&lead, BOLD, &words::identity(report).join(" · "));
+    screen.hang(&" ".repeat(verdict.len()), PLAIN, &report.summary);
+    screen.gap();
+}
+
+pub(super) fn advice(screen: &mut Screen, cause: &Cause) {
+    screen.row(INNER, "Why", &cause.why);
+    screen.list(INNER, "Fix", &cause.fix, usize::MAX);
+    if let Some(owner) = &cause.owner {
+        screen.row(INNER, "Owner", owner);
+    }
+    if let Some(command) = &cause.next_check {
+        screen.verbatim(INNER, "Check", command);
+    }
+    for (index, link) in cause.docs.iter().take(screen.limit(2)).enumerate() {
+        screen.row(INNER, if index == 0 { "Docs" } else { "" }, link);
+    }
+}
+
+fn symptoms(screen: &mut Screen, label: &str, symptoms: &[&Symptom]) {
+    if screen.verbose() {
+        for symptom in symptoms {
+            screen.row(INNER, label, &symptom.title);
+            screen.quotes(INNER.text, &symptom.evidence, 1);
+        }
+    } else {
+        screen.list(INNER, label, &symptoms.iter().map(|symptom| &symptom.title).collect::<Vec<_>>(), 3);
+    }
+}
+
+fn baseline(screen: &mut Screen, comparison: &Comparison) {
+    screen.hang("", BOLD, &format!("Compared with {}", comparison.input));
+    if words::is_alike(comparison) {
+        screen.hang("   ", PLAIN, words::NO_DIFFERENCE);
+    }
+    screen.list(INNER, "Facts", &words::differences(comparison), 6);
+    if let Some(sentence) = words::divergence(comparison) {
+        screen.row(INNER, "Steps", &sentence);
+    }
+    if !comparison.lines.is_empty() {
+        let count = words::counted(comparison.lines.len(), "error line");
+        screen.row(INNER, "Lines", &format!("{count} that only this node has"));
+        screen.quotes(INNER.text, &comparison.lines, 3);
+        screen.more(INNER.text, comparison.lines.len().saturating_sub(screen.limit(3)));
+    }
+    screen.gap();
+}
+
+fn working(screen: &mut Screen, report: &Report) {
+    if screen.verbose() {
+        for working in &report.working {
+            screen.row(OUTER, "Works", &working.title);
+            screen.quotes(OUTER.text, &working.evidence, 1);
+        }
+    } else {
+        screen.list(OUTER, "Works", &report.working.iter().map(|it| &it.title).collect::<Vec<_>>(), 3);
+    }
+}
+
+fn set_aside(screen: &mut Screen, report: &Report) {
+    let dismissed = &report.dismissed;
+    if dismissed.is_empty() {
+        return;
+    }
+    // With little else to look at, the reader may have come because of one of these very lines.
+    let shown = screen.limit(if dismissed.len() <= 2 || report.causes.is_empty() { 3 } else { 0 });
+    let hint = if shown == 0 { " (-v lists them)" } else { "" };
+    screen.row(OUTER, "Set aside", &format!("{}{hint}", words::set_aside(dismissed)));
+    let bullet = format!("{}- ", " ".repeat(OUTER.text));
+    for line in dismissed.iter().take(shown) {
+        screen.hang(&bullet, PLAIN, &format!("{}: {}", words::dismissal(line.reason), line.why));
+        screen.quotes(bullet.len(), &line.evidence, 1);
+    }
+    if shown > 0 {
+        screen.more(OUTER.text, dismissed.len().saturating_sub(shown));
+    }
+}
+
+fn coverage(screen: &mut Screen, coverage: &Coverage) {
+    let complete = coverage.missing.is_empty() && coverage.problems.is_empty();
+    let remark = if complete { ". Missing: none that would change this" } else { "" };
+    screen.row(OUTER, "Read", &format!("{}{remark}", words::amount_read(coverage)));
+    if screen.verbose() {
+        for read in &coverage.read {
+            screen.row(OUTER, "", &format!("{} ({})", read.file, words::size(read.bytes)));
+        }
+    }
+    screen.list(OUTER, "Missing", &words::missing(coverage), 3);
+    screen.list(OUTER, "Not read", &words::losses(coverage), 8);
+}
