@@ -1,4 +1,19 @@
 //! The only way that log text enters a report or a `tracing` line.
+//!
+//! Text is stripped of `controls`, then searched as written and in each of its `views`: by `shapes` for
+//! secrets that can be told by their looks, and by `keys`, `commands` and `urls` for those that only their
+//! place gives away. The scanners are written by hand, as compiling regexes would outlast a whole diagnosis.
+
+mod commands;
+mod controls;
+mod keys;
+mod passage;
+mod shapes;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod urls;
+mod views;
 
 use std::fmt;
 use std::ops::{Deref, Range};
@@ -6,8 +21,19 @@ use std::ops::{Deref, Range};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
+pub(crate) use passage::Passage;
+
 /// The longest quote, in characters.
-const EXCERPT_CHARS: usize = 400;
+pub(crate) const EXCERPT_CHARS: usize = 400;
+
+/// What stands in for a secret.
+const MASK: &str = "[redacted]";
+
+/// A mask can change how its neighbours read. Real text settles in two passes; the cap keeps time linear.
+const MAX_PASSES: usize = 6;
+
+/// A range of bytes.
+type Span = Range<usize>;
 
 /// One line of text with no secret, terminal escape or bidirectional control in it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
@@ -17,7 +43,15 @@ pub struct Redacted(String);
 impl Redacted {
     /// A whole text that has no neighbouring lines: a file name, a filled-in title, an error.
     pub(crate) fn new(text: &str) -> Self {
-        Self(text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect())
+        let mut text = controls::strip(text).into_owned();
+        for _ in 0..MAX_PASSES {
+            let secrets = find_secrets(&text);
+            if secrets.is_empty() && !text.contains('\n') {
+                break;
+            }
+            text = mask(&text, 0..text.len(), &secrets);
+        }
+        Self(text)
     }
 
     /// The text.
@@ -26,27 +60,50 @@ impl Redacted {
     }
 }
 
-/// Consecutive log lines, searched for secrets as a whole before any part of them is cut out.
-pub(crate) struct Passage<'a> {
-    lines: &'a [String],
+/// Where the secrets are: in order, apart from each other, and on character boundaries.
+fn find_secrets(text: &str) -> Vec<Span> {
+    let mut found = views::search(text.as_bytes(), |view, found| {
+        shapes::find(view, found);
+        urls::find(view, found);
+        for word in syntax::runs(view, syntax::is_name) {
+            // Skipping the words inside a secret keeps time linear.
+            if found.last().is_none_or(|secret| !secret.contains(&word.start)) {
+                found.extend(keys::secret_after(view, &word).or_else(|| commands::secret_after(view, &word)));
+            }
+        }
+    });
+    found.sort_unstable_by_key(|span| span.start);
+    let mut secrets: Vec<Span> = Vec::new();
+    for span in found {
+        let span = text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end);
+        match secrets.last_mut() {
+            Some(last) if span.start <= last.end => last.end = last.end.max(span.end),
+            _ => secrets.push(span),
+        }
+    }
+    secrets.retain(|span| {
+        text.get(span.clone()).is_some_and(|secret| !MASK.contains(secret) || is_bare(text, span))
+    });
+    secrets
 }
 
-impl<'a> Passage<'a> {
-    pub(crate) fn new(lines: &'a [String]) -> Self {
-        Self { lines }
-    }
+/// Whether `span` lies outside any mask that `text` already holds.
+fn is_bare(text: &str, span: &Span) -> bool {
+    let around = span.end.saturating_sub(MASK.len())..span.start + MASK.len();
+    !syntax::contains(syntax::slice(text.as_bytes(), around), MASK)
+}
 
-    /// At most 400 characters of line `index`, centred on the bytes `focus`.
-    pub(crate) fn excerpt(&self, index: usize, focus: Range<usize>) -> Redacted {
-        let line = self.lines.get(index).map_or("", String::as_str);
-        let start = line.floor_char_boundary(focus.start.saturating_sub(EXCERPT_CHARS / 2));
-        Redacted::new(&line[start..].chars().take(EXCERPT_CHARS).collect::<String>())
+/// The bytes `range` of `text` as one line, with a mask for each secret that reaches into them.
+fn mask(text: &str, range: Span, secrets: &[Span]) -> String {
+    let mut masked = String::with_capacity(range.len());
+    let mut at = range.start;
+    for secret in secrets.iter().filter(|secret| secret.start.max(range.start) < secret.end.min(range.end)) {
+        masked.push_str(text.get(at..secret.start).unwrap_or_default());
+        masked.push_str(MASK);
+        at = secret.end;
     }
-
-    /// Just the bytes `range` of line `index`, such as a captured host name; at most 400 characters.
-    pub(crate) fn part(&self, index: usize, range: Range<usize>) -> Redacted {
-        Redacted::new(self.lines.get(index).and_then(|line| line.get(range)).unwrap_or_default())
-    }
+    masked.push_str(text.get(at..range.end).unwrap_or_default());
+    if masked.contains('\n') { masked.replace('\n', " ") } else { masked }
 }
 
 impl Deref for Redacted {

@@ -1,0 +1,89 @@
+//! Secrets that are known by the command that carries them.
+
+use super::syntax::{self, REACH, byte, byte_before, contains, has, skip, skip_back, skip_gap, slice};
+use super::{Span, keys, shapes};
+
+/// Commands that read a password from the `echo` before them in a pipeline.
+const PASSWORD_READERS: [&str; 6] =
+    ["realm join", "adcli join", "kinit", "chpasswd", "--password-stdin", "--stdin-password"];
+
+/// The secret that the command or flag `word` carries, if any.
+pub(super) fn secret_after(text: &[u8], word: &Span) -> Option<Span> {
+    let secret = match slice(text, word.clone()) {
+        b"echo" => echoed(text, word)?,
+        b"ConvertTo-SecureString" => {
+            let at = word.end + if has(text, word.end, " -String ") { " -String".len() } else { 0 };
+            keys::flag_value(text, at)?
+        }
+        b"-u" | b"-U" | b"--user" | b"--proxy-user" | b"--creds" => after_user(text, word.end)?,
+        [b'-', b'p', attached @ ..] if follows_login(text, word.start) => match byte(text, word.start + 2) {
+            b' ' | b'\n' => keys::flag_value(text, word.end)?,
+            b'=' => syntax::value(text, word.end + 1),
+            _ if syntax::is_word(attached) => return None,
+            _ => syntax::value(text, word.start + 2),
+        },
+        _ => return None,
+    };
+    (!syntax::is_placeholder(slice(text, secret.clone()))).then_some(secret)
+}
+
+/// Whether the flag at `at` belongs to `docker login`, `az login`, `sshpass` or the like.
+fn follows_login(text: &[u8], at: usize) -> bool {
+    let mut start = skip_back(text, at, |b| !b"\n|;".contains(&b));
+    // The command may be wrapped.
+    while byte_before(text, start) == b'\n'
+        && start > 0
+        && at - start < REACH
+        && !syntax::starts_record(text, start)
+    {
+        start = skip_back(text, start - 1, |b| !b"\n|;".contains(&b));
+    }
+    let command = slice(text, start..at);
+    command.split(|b| b" \n".contains(b)).any(|word| word == b"login" || word.ends_with(b"sshpass"))
+}
+
+/// The password of curl's `-u user:password`.
+fn after_user(text: &[u8], flag_end: usize) -> Option<Span> {
+    let start = if byte(text, flag_end) == b'=' { flag_end + 1 } else { skip_gap(text, flag_end) };
+    let user = syntax::after_quote(text, start).unwrap_or(start);
+    let colon = skip(syntax::within_reach(text, user), user, |b| syntax::is_name(b) || b".@\\".contains(&b));
+    let is_user = start > flag_end && slice(text, user..colon).iter().any(u8::is_ascii_alphabetic);
+    (is_user && byte(text, colon) == b':').then(|| colon + 1..syntax::value(text, start).end)
+}
+
+/// What `echo` prints, if that is base64 or a password for a command near by.
+fn echoed(text: &[u8], echo: &Span) -> Option<Span> {
+    let options_end =
+        echo.end + if has(text, echo.end, " -n ") || has(text, echo.end, " -e ") { 3 } else { 0 };
+    let start = skip_gap(text, options_end);
+    if start == options_end {
+        return None;
+    }
+    let span = syntax::value(syntax::within_reach(text, start), start);
+    let argument = slice(text, span.clone());
+    let digits = slice(argument, 0..skip(argument, 0, shapes::is_base64));
+    let is_base64 = argument.len() >= 8 && skip(argument, digits.len(), |b| b == b'=') == argument.len();
+    if is_base64
+        && !syntax::is_word(argument)
+        && (shapes::decodes_to_text(digits) || shapes::is_random(digits))
+    {
+        return Some(span);
+    }
+    // The shell traces the commands of a pipeline in any order.
+    let from = (0..2).fold(echo.start, |at, _| skip_back(text, at, |b| b != b'\n').saturating_sub(1));
+    let to = (0..3).fold(span.end, |at, _| syntax::line_end(syntax::within_reach(text, at), at) + 1);
+    let neighbours =
+        [slice(text, skip_back(text, from, |b| b != b'\n')..echo.start), slice(text, span.end..to)];
+    if !neighbours.iter().any(|lines| PASSWORD_READERS.iter().any(|reader| contains(lines, reader))) {
+        return None;
+    }
+    // Unquoted, a password with spaces is several arguments.
+    let is_quoted = span.start > start;
+    let command_end = skip_back(
+        text,
+        skip(syntax::within_reach(text, span.end), span.end, |b| !b"\n|".contains(&b)),
+        |b| b == b' ',
+    );
+    let is_one_line = !contains(slice(text, span.end..command_end), "realm") && !has(text, span.end, "\\");
+    Some(if is_quoted || !is_one_line { span } else { span.start..command_end.max(span.end) })
+}

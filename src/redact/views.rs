@@ -1,0 +1,153 @@
+//! Other readings of a text, with its escapes decoded or its wrapped lines joined. What is found in one
+//! maps back to the bytes as written.
+
+use super::Span;
+use super::syntax::{self, byte, has, skip, slice};
+
+/// No terminal or mail program wraps narrower than this.
+const MIN_WRAP_WIDTH: usize = 30;
+/// How much shorter than its sequel a wrapped line can be, after trimming and indenting.
+const WRAP_SLACK: usize = 8;
+/// How often text is escaped over: a URL in a URL in JSON.
+const MAX_ESCAPE_DEPTH: usize = 3;
+
+type Scanner = fn(&[u8], &mut Vec<Span>);
+
+/// Whatever `scan` finds in any reading of `text`.
+pub(super) fn search(text: &[u8], scan: Scanner) -> Vec<Span> {
+    let mut found = search_escaped(text, scan, MAX_ESCAPE_DEPTH);
+    if let Some(view) = unwrapped(text) {
+        let spans = search_escaped(&view.text, scan, MAX_ESCAPE_DEPTH);
+        let sources = spans.into_iter().flat_map(|span| view.sources(span));
+        found.extend(sources.filter(|span| !opens_message(text, span)));
+    }
+    found
+}
+
+fn search_escaped(text: &[u8], scan: Scanner, depth: usize) -> Vec<Span> {
+    let mut found = Vec::new();
+    scan(text, &mut found);
+    if let Some(depth) = depth.checked_sub(1)
+        && let Some(view) = unescaped(text)
+    {
+        found.extend(search_escaped(&view.text, scan, depth).into_iter().flat_map(|span| view.sources(span)));
+    }
+    found.retain(|span| !span.is_empty());
+    found
+}
+
+#[derive(Default)]
+struct View {
+    text: Vec<u8>,
+    /// Stretches of `text`, in order, each with the bytes that it came from.
+    pieces: Vec<(Span, Span)>,
+}
+
+impl View {
+    fn push(&mut self, bytes: &[u8], source: Span) {
+        self.pieces.push((self.text.len()..self.text.len() + bytes.len(), source));
+        self.text.extend_from_slice(bytes);
+    }
+
+    fn copy(&mut self, text: &[u8], source: Span) {
+        self.push(slice(text, source.clone()), source);
+    }
+
+    fn sources(&self, span: Span) -> impl Iterator<Item = Span> {
+        let first = self.pieces.partition_point(|(piece, _)| piece.end <= span.start);
+        self.pieces.iter().skip(first).take_while(move |(piece, _)| piece.start < span.end).map(
+            move |(piece, source)| {
+                source.start + span.start.saturating_sub(piece.start)
+                    ..source.end - piece.end.saturating_sub(span.end)
+            },
+        )
+    }
+}
+
+/// `text` with each line that may have been broken mid-word joined to the next, if there is one.
+fn unwrapped(text: &[u8]) -> Option<View> {
+    let mut view = View::default();
+    let (mut copied, mut line_start) = (0, 0);
+    for feed in memchr::memchr_iter(b'\n', text) {
+        let next = syntax::after_margin(text, feed + 1);
+        let (width, next_width) = (feed - line_start, syntax::line_end(text, next) - next);
+        let is_full = width >= MIN_WRAP_WIDTH && width + WRAP_SLACK >= next_width;
+        if is_full && next_width > 0 && !syntax::starts_record(text, next) {
+            view.copy(text, copied..feed);
+            // One space is more likely a part of the text than a margin.
+            copied = if next == feed + 2 { feed + 1 } else { next };
+        }
+        line_start = feed + 1;
+    }
+    (copied > 0).then(|| {
+        view.copy(text, copied..text.len());
+        view
+    })
+}
+
+/// Whether `span` is the first word of a new message, such as `curl:` or `Failed`, and so no secret's tail.
+fn opens_message(text: &[u8], span: &Span) -> bool {
+    let margin = syntax::skip_back(text, span.start, |b| matches!(b, b' ' | b'>'));
+    let word = span.start..skip(text, span.start, syntax::is_name);
+    let is_capitalized = byte(text, word.start).is_ascii_uppercase() && byte(text, word.end) == b' ';
+    syntax::byte_before(text, margin) == b'\n'
+        && span.end <= word.end + 1
+        && (is_capitalized || has(text, word.end, ": "))
+        && syntax::is_word(slice(text, word))
+}
+
+/// `text` with one layer of escapes decoded, if it has any.
+fn unescaped(text: &[u8]) -> Option<View> {
+    let mut view = View::default();
+    let mut copied = 0;
+    let mut at = 0;
+    loop {
+        at = skip(text, at, |b| !matches!(b, b'%' | b'\\' | b'&' | 0xc2 | 0xe2));
+        if at >= text.len() {
+            break;
+        }
+        if let Some((decoded, length)) = decode(syntax::rest(text, at)) {
+            view.copy(text, copied..at);
+            view.push(&[decoded], at..at + length);
+            copied = at + length;
+        }
+        at = copied.max(at + 1);
+    }
+    (copied > 0).then(|| {
+        view.copy(text, copied..text.len());
+        view
+    })
+}
+
+/// The byte that the start of `text` stands for, and the length of that escape.
+fn decode(text: &[u8]) -> Option<(u8, usize)> {
+    const SPELLINGS: [(&str, u8); 16] = [
+        ("\\\\", b'\\'),
+        ("\\r\\n", b'\n'),
+        ("\\n", b'\n'),
+        ("\\r", b' '),
+        ("\\t", b' '),
+        ("\\/", b'/'),
+        ("&amp;", b'&'),
+        ("&quot;", b'"'),
+        ("&#39;", b'\''),
+        ("&lt;", b'<'),
+        ("&gt;", b'>'),
+        ("\u{a0}", b' '),
+        ("“", b'"'),
+        ("”", b'"'),
+        ("‘", b'\''),
+        ("’", b'\''),
+    ];
+    let hex = |high: &u8, low: &u8| {
+        u8::try_from(char::from(*high).to_digit(16)? * 16 + char::from(*low).to_digit(16)?).ok()
+    };
+    match text {
+        [b'%', high, low, ..] => Some((hex(high, low)?, 3)),
+        [b'\\', b'u', b'0', b'0', high, low, ..] => Some((hex(high, low)?, 6)),
+        _ => SPELLINGS
+            .iter()
+            .find(|(spelling, _)| text.starts_with(spelling.as_bytes()))
+            .map(|(spelling, decoded)| (*decoded, spelling.len())),
+    }
+}
