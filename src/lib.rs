@@ -1,5 +1,7 @@
 //! Tells you why an Azure Kubernetes node failed.
 
+mod fleet;
+
 mod redact;
 
 mod render;
