@@ -4,6 +4,9 @@
 //! against its own syntax on top of that, in every field: a stored report is untrusted as a whole.
 
 mod brief;
+mod fleet;
+mod html;
+mod markdown;
 mod screen;
 mod story;
 #[cfg(test)]
@@ -13,6 +16,9 @@ mod timeline;
 mod words;
 
 pub(crate) use brief::brief;
+pub(crate) use fleet::{fleet_csv, fleet_html, fleet_markdown, fleet_text};
+pub(crate) use html::html;
+pub(crate) use markdown::markdown;
 pub(crate) use text::text;
 pub(crate) use timeline::timeline;
 

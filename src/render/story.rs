@@ -13,6 +13,8 @@ pub(super) struct Story<'a> {
     pub(super) moments: Vec<Moment<'a>>,
     /// The length of the provisioning run, in seconds.
     pub(super) run: f64,
+    /// The width of a drawing, in seconds.
+    pub(super) length: f64,
 }
 
 /// An event with its figures spelled out. Estimates start with `~`.
@@ -65,7 +67,11 @@ impl<'a> Story<'a> {
                 pause: pause.map(words::duration),
             });
         }
-        Self { run: run_seconds(&moments), moments }
+        Self { run: run_seconds(&moments), length: busy_until - skipped, moments }
+    }
+
+    pub(super) fn has_estimates(&self) -> bool {
+        self.moments.iter().any(|moment| moment.event.estimated)
     }
 
     /// The steps that took longest, each with its percentage of the run.
@@ -111,7 +117,7 @@ fn is_step(event: &Event) -> bool {
 }
 
 /// How long a provisioning step took; zero for any other event.
-pub(super) fn step_seconds(event: &Event) -> f64 {
+fn step_seconds(event: &Event) -> f64 {
     seconds(event).filter(|_| is_step(event)).unwrap_or(0.0)
 }
 

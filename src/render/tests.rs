@@ -1,6 +1,9 @@
 use insta::assert_snapshot;
 
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
 use super::*;
+use crate::report::Category;
 use crate::report::samples::{self, HOSTILE};
 
 pub(super) const PLAIN: Style = Style { color: false, width: 100, verbose: false };
@@ -88,7 +91,9 @@ fn timelines() {
 fn a_placeholder_year_is_never_printed() {
     let mut report = samples::failed();
     report.timeline.year_known = false;
-    for output in [text(&report, VERBOSE), timeline(&report, VERBOSE), brief(&report)] {
+    for output in
+        [text(&report, VERBOSE), timeline(&report, VERBOSE), brief(&report), markdown(&report), html(&report)]
+    {
         assert!(output.contains("Jun 13") && !output.contains("2024-"), "{output}");
     }
 }
@@ -132,4 +137,130 @@ fn figures_round_into_the_next_unit() {
         ["0s", "<1s", "1m00s", "1h00m", "1d01h"]
     );
     assert_eq!([1, 999, 999_949, 999_950].map(words::size), ["1 byte", "999 bytes", "999.9 kB", "1.0 MB"]);
+}
+
+#[test]
+fn absurd_figures_are_no_trouble() {
+    let mut report = samples::crowded();
+    report.coverage.read.iter_mut().for_each(|file| file.bytes = u64::MAX);
+    let times = [chrono::DateTime::<chrono::Utc>::MAX_UTC, chrono::DateTime::<chrono::Utc>::MIN_UTC];
+    for seconds in [f64::MAX, f64::NAN, f64::INFINITY, -1.0, 0.0] {
+        for (event, time) in report.timeline.events.iter_mut().zip(times.iter().cycle()) {
+            (event.seconds, event.time) = (Some(seconds), Some(*time));
+        }
+        for output in [timeline(&report, PLAIN), html(&report)] {
+            assert!(!output.contains("NaN") && !output.contains("inf%"), "{output}");
+        }
+    }
+}
+
+#[test]
+fn markdown_of_a_crowded_report() {
+    assert_snapshot!("markdown", markdown(&samples::crowded()));
+}
+
+#[test]
+fn only_a_network_cause_with_a_host_asks_the_network_owner() {
+    let asks = |category, has_host: bool| {
+        let mut report = samples::failed();
+        report.causes[0].category = category;
+        report.causes[0].facts.retain(|name, _| has_host || name.as_str() != "host");
+        markdown(&report).contains("Request to the network owner")
+    };
+    for category in [Category::Dns, Category::Egress, Category::Proxy, Category::Tls, Category::ApiServer] {
+        assert!(asks(category, true) && !asks(category, false), "{category}");
+    }
+    assert!(!asks(Category::Download, true));
+}
+
+/// The elements that a Markdown renderer makes, but for code spans. Fails on text that GitHub would act on.
+pub(super) fn markdown_elements(markdown: &str) -> Vec<String> {
+    let options = Options::all() - Options::ENABLE_SMART_PUNCTUATION;
+    let mut in_fence = false;
+    let mut elements = vec![];
+    for event in Parser::new_ext(markdown, options) {
+        match event {
+            Event::Text(text) if !in_fence && !text.starts_with("https://learn.microsoft.com/") => {
+                assert!(
+                    !["@", "#", "://", "www.", ":smile:"].iter().any(|live| text.contains(live)),
+                    "{text}"
+                );
+            }
+            Event::Text(_) | Event::Code(_) => {}
+            element => {
+                in_fence |= matches!(element, Event::Start(Tag::CodeBlock(_)));
+                in_fence &= element != Event::End(TagEnd::CodeBlock);
+                elements.push(format!("{element:?}"));
+            }
+        }
+    }
+    elements
+}
+
+/// The characters that open and close tags and attributes.
+pub(super) fn html_syntax(html: &str) -> String {
+    html.chars().filter(|c| "<>\"'".contains(*c)).collect()
+}
+
+#[test]
+fn no_field_changes_the_structure_of_markdown_or_html() {
+    let harmless = samples::filled_with("word");
+    for payload in HOSTILE {
+        let report = samples::filled_with(payload);
+        assert_eq!(
+            markdown_elements(&markdown(&report)),
+            markdown_elements(&markdown(&harmless)),
+            "{payload}"
+        );
+        assert_eq!(html_syntax(&html(&report)), html_syntax(&html(&harmless)), "{payload}");
+    }
+}
+
+proptest::proptest! {
+    #![proptest_config(proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(7),
+        failure_persistence: None,
+        cases: 2000,
+        ..Default::default()
+    })]
+
+    #[test]
+    fn any_text_comes_through_markdown_unchanged(text in "[!-/:-@\\[-`{-~a1 ]{1,12}") {
+        let mut doc = markdown::Document::default();
+        doc.paragraph(&text);
+        let mut shown = String::new();
+        for event in Parser::new_ext(&doc.finish(), Options::all() - Options::ENABLE_SMART_PUNCTUATION) {
+            match event {
+                Event::Text(part) | Event::Code(part) => shown.push_str(&part),
+                other => assert!(matches!(other, Event::Start(Tag::Paragraph) | Event::End(_)), "{other:?}"),
+            }
+        }
+        assert_eq!(shown, text.split_whitespace().collect::<Vec<_>>().join(" "));
+    }
+}
+
+#[test]
+fn only_https_documentation_becomes_a_link() {
+    for (url, live) in [
+        ("https://example.com/a?b=c#d", true),
+        ("http://example.com", false),
+        ("javascript:alert(1)//https://example.com", false),
+        ("https://example.com@evil.example", false),
+        ("//example.com", false),
+    ] {
+        let mut report = samples::failed();
+        report.causes[0].docs = vec![samples::text(url)];
+        assert_eq!(html(&report).contains("<a href"), live, "{url}");
+        assert_eq!(Parser::new(&markdown(&report)).any(|it| it == Event::End(TagEnd::Link)), live, "{url}");
+    }
+}
+
+/// A page without its style sheet, which a snapshot would only repeat.
+pub(super) fn unstyled(html: &str) -> String {
+    html.replace(include_str!("templates/page.css").trim_end(), "")
+}
+
+#[test]
+fn html_of_a_crowded_report() {
+    assert_snapshot!("html", unstyled(&html(&samples::crowded())));
 }

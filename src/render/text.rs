@@ -55,7 +55,7 @@ fn symptoms(screen: &mut Screen, label: &str, symptoms: &[&Symptom]) {
             screen.quotes(INNER.text, &symptom.evidence, 1);
         }
     } else {
-        screen.list(INNER, label, &symptoms.iter().map(|symptom| &symptom.title).collect::<Vec<_>>(), 3);
+        screen.list(INNER, label, &words::titles(symptoms), 3);
     }
 }
 
@@ -69,8 +69,7 @@ fn baseline(screen: &mut Screen, comparison: &Comparison) {
         screen.row(INNER, "Steps", &sentence);
     }
     if !comparison.lines.is_empty() {
-        let count = words::counted(comparison.lines.len(), "error line");
-        screen.row(INNER, "Lines", &format!("{count} that only this node has"));
+        screen.row(INNER, "Lines", &words::only_here(comparison));
         screen.quotes(INNER.text, &comparison.lines, 3);
         screen.more(INNER.text, comparison.lines.len().saturating_sub(screen.limit(3)));
     }

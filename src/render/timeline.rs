@@ -17,7 +17,7 @@ pub(crate) fn timeline(report: &Report, style: Style) -> String {
     for moment in &story.moments {
         event(&mut screen, moment);
     }
-    if story.moments.iter().any(|moment| moment.event.estimated) {
+    if story.has_estimates() {
         screen.hang("", DIM, "~ marks an estimate between the nearest dated lines.");
     }
     screen.gap();

@@ -3,12 +3,19 @@
 use chrono::{DateTime, Utc};
 
 use crate::report::{
-    Comparison, Confidence, Coverage, Dismissal, Dismissed, Evidence, Problem, Redacted, Report, Symptom,
+    Cause, Comparison, Confidence, Coverage, Dismissal, Dismissed, Evidence, Problem, Redacted, Report,
+    Symptom, Verdict,
 };
 
 /// "1 file", "2 files".
 pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first `limit` items, then "and 3 more".
+pub(super) fn capped(items: &[impl ToString], limit: usize) -> Vec<String> {
+    let more = (items.len() > limit).then(|| format!("and {} more", items.len() - limit));
+    items.iter().take(limit).map(ToString::to_string).chain(more).collect()
 }
 
 /// " (120 times)", or nothing for once.
@@ -50,6 +57,16 @@ pub(super) fn minute(time: DateTime<Utc>, year_known: bool) -> String {
     format!("{} {} UTC", day(time, year_known), time.format("%H:%M"))
 }
 
+/// "Failed".
+pub(super) fn verdict(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Failed => "Failed",
+        Verdict::Degraded => "Degraded",
+        Verdict::Inconclusive => "Inconclusive",
+        Verdict::Healthy => "Healthy",
+    }
+}
+
 pub(super) fn node_name(report: &Report) -> &Redacted {
     report.node.name.as_ref().unwrap_or(&report.input)
 }
@@ -60,6 +77,31 @@ pub(super) fn identity(report: &Report) -> Vec<String> {
     parts.extend(report.node.os.as_ref().map(Redacted::to_string));
     parts.extend(report.time.map(|time| minute(time, report.timeline.year_known)));
     parts
+}
+
+/// What is known of the machine and its provisioning, with labels.
+pub(super) fn node_facts(report: &Report) -> Vec<(&'static str, String)> {
+    let run = &report.provisioning;
+    let texts = [("scripts", run.generation.as_ref()), ("failed step", run.failed_step.as_ref())];
+    let known = report
+        .node
+        .facts()
+        .into_iter()
+        .chain(texts)
+        .filter_map(|(label, value)| Some((label, value?.to_string())));
+    let name = run.exit_name.as_ref().map(|name| format!(", {name}")).unwrap_or_default();
+    known.chain(run.exit_code.map(|code| ("exit code", format!("{code}{name}")))).collect()
+}
+
+/// How far a cause can be trusted, and the rule behind it.
+pub(super) fn standing(cause: &Cause) -> String {
+    format!("Confidence {}: {} · rule {}", cause.confidence, confidence_meaning(cause.confidence), cause.rule)
+}
+
+/// Whether a documentation link may become a live one: HTTPS, with nothing that could end it early.
+pub(super) fn is_link(url: &str) -> bool {
+    let is_safe = |c: char| c.is_ascii_alphanumeric() || "-._~/:?#=&%+,".contains(c);
+    url.strip_prefix("https://").is_some_and(|rest| !rest.is_empty() && rest.chars().all(is_safe))
 }
 
 pub(super) fn confidence_meaning(confidence: Confidence) -> &'static str {
@@ -75,6 +117,10 @@ pub(super) fn confidence_meaning(confidence: Confidence) -> &'static str {
 pub(super) fn symptoms_of(report: &Report, index: Option<usize>) -> Vec<&Symptom> {
     let cause_of = |symptom: &Symptom| report.causes.iter().position(|cause| cause.rule == symptom.cause);
     report.symptoms.iter().filter(|symptom| cause_of(symptom) == index).collect()
+}
+
+pub(super) fn titles<'a>(symptoms: &[&'a Symptom]) -> Vec<&'a Redacted> {
+    symptoms.iter().map(|symptom| &symptom.title).collect()
 }
 
 pub(super) fn dismissal(reason: Dismissal) -> &'static str {
@@ -147,6 +193,10 @@ pub(super) fn differences(comparison: &Comparison) -> Vec<String> {
         )
     });
     sentences.collect()
+}
+
+pub(super) fn only_here(comparison: &Comparison) -> String {
+    format!("{} that only this node has", counted(comparison.lines.len(), "error line"))
 }
 
 pub(super) const NO_DIFFERENCE: &str = "No fact, step or error line differs.";
