@@ -102,6 +102,14 @@ fn rows_read_back_from_json_lines() {
     assert!(complaint.to_string().contains("missing field `fingerprint`"), "{complaint}");
 }
 
+/// If redaction took fingerprints for keys, a merge would see every node as a copy of the first.
+#[test]
+fn a_fingerprint_survives_being_read_back() {
+    let mut stored = serde_json::to_value(row(samples::failed())).unwrap();
+    stored["fingerprint"] = "9f86d081884c7d659a2feaa0c55ad015".into();
+    assert_eq!(serde_json::to_value(Row::deserialize(&stored).unwrap()).unwrap(), stored);
+}
+
 /// Each node is a letter: `x` has the value, `o` another, `-` none in its logs, `?` none in a lone message.
 fn contrast(set: fn(&mut Node, Option<Redacted>), failed: &str, healthy: &str) -> Option<[usize; 4]> {
     let nodes = (failed.chars().map(|it| (it, samples::failed())))

@@ -4,6 +4,8 @@
 //! against its own syntax on top of that, in every field: a stored report is untrusted as a whole.
 
 mod brief;
+#[cfg(test)]
+mod browser_tests;
 mod fleet;
 mod html;
 mod markdown;
