@@ -38,7 +38,7 @@ pub(super) struct Reading<'a> {
     log_bytes: AtomicU64,
     /// Counted apart from the logs in them, so that a tar's files do not count twice.
     archive_bytes: AtomicU64,
-    delivered: AtomicBool,
+    has_content: AtomicBool,
     encrypted: AtomicBool,
     refusal: OnceLock<Error>,
     /// Whether each loss, by file and sentence, is decisive.
@@ -58,15 +58,15 @@ impl<'a> Reading<'a> {
             entries: AtomicU64::new(0),
             log_bytes: AtomicU64::new(0),
             archive_bytes: AtomicU64::new(0),
-            delivered: AtomicBool::new(false),
+            has_content: AtomicBool::new(false),
             encrypted: AtomicBool::new(false),
             refusal: OnceLock::new(),
             losses: Mutex::default(),
         }
     }
 
-    pub fn deliver(&self, member: &Member, bytes: &mut dyn Read) -> io::Result<()> {
-        self.delivered.store(true, Relaxed);
+    pub fn deliver(&self, member: &Member, is_empty: bool, bytes: &mut dyn Read) -> io::Result<()> {
+        self.has_content.fetch_or(!is_empty, Relaxed);
         (self.each)(Stream { name: member.name.clone(), place: member.place, alone: member.alone, bytes })
     }
 
@@ -106,13 +106,12 @@ impl<'a> Reading<'a> {
     }
 
     pub fn count_entries(&self, count: u64) -> Result<(), Refused> {
-        self.expect_entries(count)?;
-        self.check_entries(self.entries.fetch_add(count, Relaxed).saturating_add(count))
+        self.expect_entries(self.entries.fetch_add(count, Relaxed).saturating_add(count))
     }
 
     /// Refuses a declared number of entries before they cost anything.
     pub fn expect_entries(&self, count: u64) -> Result<(), Refused> {
-        self.check_entries(count)
+        self.check(count, self.limits.max_entries, "entries", "--max-entries")
     }
 
     /// Refuses a declared size before it costs anything.
@@ -144,15 +143,11 @@ impl<'a> Reading<'a> {
             losses.into_iter().map(|((file, what), decisive)| Problem { file, what, decisive }).collect();
         let input = Redacted::new(self.input);
         match problems.iter().min_by_key(|problem| !problem.decisive) {
-            Some(_) if self.delivered.into_inner() => Ok(problems),
+            Some(_) if self.has_content.into_inner() => Ok(problems),
             Some(_) if self.encrypted.into_inner() => Err(Error::Encrypted { input }),
             Some(worst) => Err(Error::Unreadable { why: total_loss(&input, worst), input }),
             None => Ok(problems),
         }
-    }
-
-    fn check_entries(&self, count: u64) -> Result<(), Refused> {
-        self.check(count, self.limits.max_entries, "entries", "--max-entries")
     }
 
     /// Also fails once any thread has refused the input, which stops the others.

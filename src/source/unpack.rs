@@ -87,13 +87,14 @@ fn log(reading: &Reading<'_>, member: &Member, mut bytes: Lookahead<&mut dyn Rea
     if bytes.peek(UTF8_BOM.len()).starts_with(UTF8_BOM) {
         bytes.consume(UTF8_BOM.len());
     }
-    if bytes.fill_buf()?.is_empty() && member.alone {
+    let is_empty = bytes.fill_buf()?.is_empty();
+    if is_empty && member.alone {
         return Err(reading.refuse(|input| Error::Empty { input }).into());
     }
     let mut bytes = reading.meter_log(bytes);
     match capture::folder_of_loss_list(member) {
         Some(folder) => capture::read_loss_list(reading, folder, &mut bytes),
-        None => reading.deliver(member, &mut bytes),
+        None => reading.deliver(member, is_empty, &mut bytes),
     }
 }
 

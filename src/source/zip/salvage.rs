@@ -162,17 +162,15 @@ impl BufRead for UntilDescriptor<'_, '_> {
         if self.clear == 0 {
             let window = self.bytes.peek(12);
             self.clear = match memmem::find(window, DESCRIPTOR) {
-                _ if window.len() < 12 => window.len(),
+                _ if window.len() < 12 => return Err(ErrorKind::UnexpectedEof.into()),
                 // The low half of a Zip64 size is at the same offset.
                 Some(0) if header::u32_at(window, 8) == Some(self.passed as u32) => return Ok(&[]),
                 Some(at) => at.max(1),
                 None => window.len() - (DESCRIPTOR.len() - 1),
             };
         }
-        match self.bytes.fill_buf()? {
-            [] => Err(ErrorKind::UnexpectedEof.into()),
-            window => Ok(&window[..self.clear.min(window.len())]),
-        }
+        let window = self.bytes.fill_buf()?;
+        Ok(&window[..self.clear.min(window.len())])
     }
 
     fn consume(&mut self, count: usize) {
