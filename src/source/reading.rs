@@ -31,7 +31,8 @@ impl From<Refused> for io::Error {
 }
 
 pub(super) struct Reading<'a> {
-    input: &'a str,
+    /// As the user named it.
+    pub input: &'a str,
     limits: &'a Limits,
     each: &'a (dyn Fn(Stream<'_>) -> io::Result<()> + Sync),
     entries: AtomicU64,

@@ -137,7 +137,8 @@ impl<'a> Listing<'a> {
     fn lose_folder(&self, folder: &Path, error: &io::Error, decisive: bool) {
         if !is_absent(error) {
             let name = folder.to_string_lossy().replace('\\', "/");
-            self.reading.lose_to_error(if name.is_empty() { "." } else { &name }, error, decisive);
+            let name = if name.is_empty() { self.reading.input } else { &name };
+            self.reading.lose_to_error(name, error, decisive);
         }
     }
 }
