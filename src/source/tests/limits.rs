@@ -67,7 +67,8 @@ fn ignored_entries_count_too() {
 
 #[test]
 fn archives_and_repeated_gzip_count_as_nesting() {
-    let wrappers: [fn(&[u8]) -> Vec<u8>; 3] =
+    type Wrap = fn(&[u8]) -> Vec<u8>;
+    let wrappers: [Wrap; 3] =
         [|inner| zip_of(&[("in", inner)]), |inner| gzip(&tar_of(&[("in", inner)])), gzip];
     for wrap in wrappers {
         let nested = |levels| (0..levels).fold(gzip(b"line\n"), |inner, _| wrap(&inner));
