@@ -10,6 +10,7 @@ pub mod report;
 
 mod rules;
 
+mod anonymize;
 mod error;
 mod layout;
 mod source;

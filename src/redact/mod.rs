@@ -24,7 +24,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 pub(crate) use passage::Passage;
 
 /// The longest quote, in characters.
-pub(crate) const EXCERPT_CHARS: usize = 400;
+const EXCERPT_CHARS: usize = 400;
 
 /// What stands in for a secret.
 const MASK: &str = "[redacted]";
