@@ -13,7 +13,7 @@ const PUBLIC: &str = "aka.ms aks.azure.com acs-mirror.azureedge.net aptdocker.az
     mcr.azure.cn microsoft.com microsoftonline.cn microsoftonline.com microsoftonline.us msftconnecttest.com \
     nvidia.com nvidia.github.io opentelemetry.io policy.azure.cn policy.azure.us policy.core.windows.net \
     pool.ntp.org portal.azure.com quay.io redhat.com rsyslog.com snapcraft.io sts.windows.net systemd.io \
-    time.windows.com uber.org ubuntu.com windowsupdate.com x-k8s.io";
+    time.windows.com uber.org ubuntu.com windowsupdate.com x-k8s.io curl.se gopkg.in isc.org openssh.com";
 
 /// Domains under which customers get names. The domain stays, since it says what the host is for.
 const HOSTING: &str = "azurecr.cn azurecr.io azurecr.us data.azurecr.io azure.cn azure.com azure.net azure.us \
