@@ -13,6 +13,7 @@ mod rules;
 mod anonymize;
 mod error;
 mod layout;
+mod logs;
 mod source;
 
 pub use error::Error;

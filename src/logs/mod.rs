@@ -1,0 +1,3 @@
+//! The grammars of logs.
+
+pub(crate) mod journal;
