@@ -1,20 +1,61 @@
-//! Tells you why an Azure Kubernetes node failed.
-
-mod fleet;
-
-mod redact;
-
-mod render;
-
-pub mod report;
-
-mod rules;
+//! Tells you why an Azure Kubernetes node failed, from its logs or its error message.
+//!
+//! ```
+//! use aks_triage::{Input, Options, Rules, diagnose};
+//!
+//! let error = "Enable failed: failed to execute command: command terminated with exit status=52";
+//! let input = Input::bytes("error.txt", error.into()); // or Input::path("aks_logs.zip")
+//! let report = diagnose(&[input], &Rules::builtin()?, &Options::default())?;
+//!
+//! assert!(report.verdict.is_problem());
+//! for cause in &report.causes {
+//!     println!("{} ({}): {}", cause.category, cause.confidence, cause.title);
+//! }
+//! # Ok::<(), aks_triage::Error>(())
+//! ```
 
 mod anonymize;
+mod cli;
+mod diagnose;
 mod error;
+mod examples;
+mod fleet;
 mod layout;
 mod logs;
+mod redact;
+mod render;
+pub mod report;
+mod rules;
+mod scan;
 mod source;
 
+#[doc(hidden)]
+pub use cli::main as run_command_line;
 pub use error::Error;
+pub use rules::Rules;
 pub use source::{Input, Limits};
+
+/// How to diagnose. Start from the default, and set what differs.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Bounds on each input.
+    pub limits: Limits,
+    /// A healthy node to compare with.
+    pub baseline: Option<Input>,
+    /// Swap the customer's names, ids and addresses for stable aliases.
+    pub anonymize: bool,
+}
+
+/// Diagnoses the one node that `inputs` together describe.
+///
+/// It reads in parallel on the current rayon pool, and the report is the same for any number of threads.
+/// Damage to part of an input is no error: it stands in the report's [`coverage`](report::Coverage).
+pub fn diagnose(inputs: &[Input], rules: &Rules, options: &Options) -> Result<report::Report, Error> {
+    let scan = scan::Scan { rules, limits: &options.limits, compares: options.baseline.is_some() };
+    let record = scan.node(inputs)?;
+    let baseline =
+        options.baseline.as_ref().map(|input| scan.node(std::slice::from_ref(input))).transpose()?;
+    let report = diagnose::diagnose(&record, baseline.as_ref(), rules);
+    Ok(if options.anonymize { anonymize::anonymize(report) } else { report })
+}

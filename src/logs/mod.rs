@@ -1,3 +1,18 @@
-//! The grammars of logs.
+//! The grammars of node logs. They know how logs are written, and nothing of what makes a node fail.
 
+mod address;
+mod command;
+mod envelope;
+mod header;
 pub(crate) mod journal;
+mod mask;
+pub(crate) mod sniff;
+mod time;
+pub(crate) mod trace;
+
+pub(crate) use address::Address;
+pub(crate) use command::Command;
+pub(crate) use envelope::Unwrapped;
+pub(crate) use header::Header;
+pub(crate) use mask::mask;
+pub(crate) use time::{PLACEHOLDER_YEAR, Stamp};

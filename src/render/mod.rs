@@ -8,6 +8,7 @@ mod brief;
 mod browser_tests;
 mod fleet;
 mod html;
+pub(crate) mod manual;
 mod markdown;
 mod screen;
 mod story;

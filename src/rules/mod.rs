@@ -1,3 +1,119 @@
 //! The built-in and the user's rules, compiled.
 
+mod exit_codes;
+mod matcher;
+mod prefilter;
+mod roles;
 pub(crate) mod schema;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use crate::Error;
+use crate::redact::Redacted;
+pub(crate) use exit_codes::{ExitCode, GENERATIONS, exit_codes};
+pub(crate) use matcher::{Line, Match, Matcher};
+pub(crate) use roles::{DOCUMENTATION_ROLE, OTHER_ROLE, Roles};
+use schema::{Catalogue, Signal, Step};
+
+/// What the tool knows about failures. Load it once, and share it between diagnoses.
+pub struct Rules {
+    pub(crate) catalogue: Catalogue,
+    /// The written signals, then the implied ones. A signal is known by its index here.
+    pub(crate) signals: Vec<Signal>,
+    pub(crate) matcher: Matcher,
+    pub(crate) roles: Roles,
+}
+
+impl Rules {
+    /// The built-in rules.
+    pub fn builtin() -> Result<Self, Error> {
+        Self::load::<&Path>(&[])
+    }
+
+    /// The built-in rules, with those in each of `dirs` added, replacing or switching them off.
+    pub fn load<P: AsRef<Path>>(dirs: &[P]) -> Result<Self, Error> {
+        let mut catalogue = builtin_catalogue()?;
+        for dir in dirs {
+            catalogue.add_dir(dir.as_ref()).map_err(|problem| invalid(&problem))?;
+        }
+        let rules = Self::compile(catalogue);
+        if !dirs.is_empty() {
+            rules.compile_user_patterns()?;
+        }
+        Ok(rules)
+    }
+
+    /// The built-in rules and one more file.
+    #[cfg(test)]
+    pub(crate) fn with_file(text: &str) -> Result<Self, Error> {
+        let mut catalogue = builtin_catalogue()?;
+        catalogue.add_files(&[("mine.toml".into(), text.into())]).map_err(|problem| invalid(&problem))?;
+        Ok(Self::compile(catalogue))
+    }
+
+    fn compile(mut catalogue: Catalogue) -> Self {
+        let mut signals = std::mem::take(&mut catalogue.signals);
+        signals.extend(catalogue.implied_signals());
+        let harmless: BTreeSet<&str> = catalogue.harmless.iter().map(|line| line.id.as_str()).collect();
+        let matcher = Matcher::new(&signals, &catalogue.literals, &harmless);
+        let roles = Roles::new(&catalogue.endpoints);
+        Self { catalogue, signals, matcher, roles }
+    }
+
+    /// A pattern can parse and still be too big to compile. Tests cover the built-in ones.
+    fn compile_user_patterns(&self) -> Result<(), Error> {
+        let builtin = builtin_catalogue()?.literals;
+        for signal in &self.signals {
+            for pattern in signal.patterns.iter().filter(|pattern| !builtin.contains_key(*pattern)) {
+                let origin = self.origin(&signal.id);
+                matcher::compile(pattern)
+                    .map_err(|error| invalid(&format!("{origin}: {}: {error}", signal.id)))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The file and line that define `id`.
+    pub(crate) fn origin(&self, id: &str) -> &str {
+        self.catalogue.origins.get(id).map_or("", String::as_str)
+    }
+
+    pub(crate) fn step(&self, id: &str) -> Option<&Step> {
+        self.catalogue.steps.iter().find(|step| step.id == id)
+    }
+
+    /// The step that an error name belongs to. The user's steps come last, and win.
+    pub(crate) fn step_named(&self, name: &str) -> Option<&Step> {
+        self.catalogue
+            .steps
+            .iter()
+            .rfind(|step| step.names.iter().any(|known| known.eq_ignore_ascii_case(name)))
+    }
+
+    /// The steps whose failure Azure describes with `words`.
+    pub(crate) fn steps_worded(&self, words: &str) -> impl Iterator<Item = &Step> {
+        let fits =
+            move |pattern: &String| matcher::compile(pattern).is_ok_and(|it| it.is_match(words.as_bytes()));
+        self.catalogue.steps.iter().filter(move |step| step.wording.iter().any(fits))
+    }
+
+    pub(crate) fn step_of(&self, code: &ExitCode) -> Option<&Step> {
+        code.name.map_or_else(|| self.step(code.step), |name| self.step_named(name))
+    }
+}
+
+impl std::fmt::Debug for Rules {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Rules").field("entries", &self.catalogue.origins.len()).finish_non_exhaustive()
+    }
+}
+
+fn builtin_catalogue() -> Result<Catalogue, Error> {
+    serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/rules.json")))
+        .map_err(|error| invalid(&format!("the built-in rules are damaged ({error}); reinstall aks-triage")))
+}
+
+fn invalid(problem: &str) -> Error {
+    Error::Rules(Redacted::new(problem).to_string())
+}

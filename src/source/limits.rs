@@ -12,18 +12,10 @@ pub struct Limits {
     pub max_nesting: u32,
     /// Bytes in a line; a longer one is scanned in pieces (`--max-line`).
     pub max_line: usize,
-    /// Levels of JSON in an error message or a status file (`--max-json-depth`).
-    pub max_json_depth: usize,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self {
-            max_bytes: 16 << 30,
-            max_entries: 100_000,
-            max_nesting: 4,
-            max_line: 256 << 10,
-            max_json_depth: 128,
-        }
+        Self { max_bytes: 16 << 30, max_entries: 100_000, max_nesting: 4, max_line: 256 << 10 }
     }
 }

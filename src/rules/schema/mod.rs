@@ -1,5 +1,81 @@
 //! Rule types and their validation. Imports nothing of ours, so that `build.rs` can share it.
 
+mod advice;
+mod catalogue;
+mod file;
 mod kinds;
+mod literals;
+pub(crate) mod template;
+mod validate;
 
+pub(crate) use advice::Advice;
+pub(crate) use catalogue::Catalogue;
+pub(crate) use file::{Counts, Endpoint, Harmless, Impact, Rule, RuleFile, Signal, Step, Tier};
 pub use kinds::{Category, Confidence, LogKind};
+pub(crate) use literals::Literals;
+
+/// Names that the engine gives or looks for. `docs/writing-rules.md` describes them.
+pub(crate) mod names {
+    /// The command that ended the run.
+    pub(crate) const FAILED_COMMAND: &str = "trace.failed-command";
+    /// That command, when a time limit killed it.
+    pub(crate) const TIMED_OUT: &str = "trace.timed-out";
+    /// The last command of a run that has no result.
+    pub(crate) const UNFINISHED: &str = "trace.unfinished";
+    /// A run that did nothing, after one that failed.
+    pub(crate) const IDLE_RERUN: &str = "trace.idle-rerun";
+
+    /// The script's own `code`.
+    pub(crate) const CODE: &str = "result.code";
+    /// The `code` that the extension saw, which may be a wrapper's.
+    pub(crate) const STATUS: &str = "result.status";
+    /// The `name` of the code.
+    pub(crate) const ERROR_NAME: &str = "result.name";
+    /// Azure's words for a step's failure.
+    pub(crate) const WORDING: &str = "result.wording";
+    /// The `time` at which the script started.
+    pub(crate) const STARTED: &str = "result.started";
+    /// The `seconds` that it ran.
+    pub(crate) const DURATION: &str = "result.duration";
+    /// The extension handler's word that a run succeeded.
+    pub(crate) const SUCCEEDED: &str = "result.succeeded";
+    /// The `generations` that could have written a line, and perhaps a date that it came `before`.
+    pub(crate) const GENERATION: &str = "result.generation";
+
+    /// Facts about the machine.
+    pub(crate) const NODE_FACT: &str = "node.fact";
+    pub(crate) const BOOTED: &str = "node.booted";
+    pub(crate) const KUBELET_STARTED: &str = "node.kubelet-started";
+    pub(crate) const REGISTERED: &str = "node.registered";
+    pub(crate) const READY: &str = "node.ready";
+    pub(crate) const NOT_READY: &str = "node.not-ready";
+
+    /// The step of a code that the table lacks.
+    pub(crate) const UNSPECIFIED_STEP: &str = "step.unspecified";
+}
+
+/// Whether `text` fits `pattern`, in which `*` stands for any run of characters. Case is ignored.
+pub(crate) fn glob(pattern: &str, text: &str) -> bool {
+    fn fits(pattern: &[u8], text: &[u8]) -> bool {
+        let Some(star) = pattern.iter().position(|&byte| byte == b'*') else {
+            return pattern.eq_ignore_ascii_case(text);
+        };
+        let (head, tail) = (&pattern[..star], &pattern[star + 1..]);
+        let Some((start, rest)) = text.split_at_checked(star) else { return false };
+        start.eq_ignore_ascii_case(head) && (0..=rest.len()).any(|skip| fits(tail, &rest[skip..]))
+    }
+    fits(pattern.as_bytes(), text.as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::glob;
+
+    #[test]
+    fn a_star_stands_for_any_run() {
+        assert!(glob("*.hcp.*.azmk8s.io", "Web-1.HCP.eastus.azmk8s.io"));
+        assert!(glob("dns.*", "dns.public-name"));
+        assert!(!glob("*.azmk8s.io", "azmk8s.io.example.com"));
+        assert!(!glob("dns", "dns.public-name"));
+    }
+}

@@ -1,0 +1,90 @@
+//! `aks-triage INPUT...` and `aks-triage timeline INPUT...`
+
+use std::fs::File;
+use std::io::{self, BufReader, IsTerminal, Read, Seek};
+use std::path::{Path, PathBuf};
+
+use super::args::{Format, input};
+use super::output::{self, Output};
+use super::{Common, Failure, Status, note, status_of};
+use crate::anonymize::anonymize;
+use crate::render;
+use crate::report::{Report, SCHEMA_VERSION};
+
+/// The forms of one node's report.
+pub(super) const FORMATS: [Format; 6] =
+    [Format::Text, Format::Brief, Format::Json, Format::Jsonl, Format::Markdown, Format::Html];
+
+pub(super) fn diagnose(paths: &[PathBuf], common: &Common) -> Status {
+    common.require_format("one node's report", &FORMATS)?;
+    let output = Output::open(common, paths)?;
+    show(&report(paths, common)?, output, common.format)
+}
+
+pub(super) fn timeline(paths: &[PathBuf], common: &Common) -> Status {
+    common.require_format("the timeline", &[Format::Text, Format::Json])?;
+    let output = Output::open(common, paths)?;
+    let report = report(paths, common)?;
+    let text = if common.format == Format::Json {
+        let Report { schema_version, input, verdict, timeline, .. } = &report;
+        output::json(
+            &serde_json::json!({"schema_version": schema_version, "input": input, "verdict": verdict, "timeline": timeline}),
+        )?
+    } else {
+        render::timeline(&report, output.style)
+    };
+    output.finish(&text).map(|()| status_of(report.verdict))
+}
+
+/// Writes `report` in one of `FORMATS`.
+pub(super) fn show(report: &Report, output: Output, format: Format) -> Status {
+    let text = match format {
+        Format::Text | Format::Csv => render::text(report, output.style),
+        Format::Brief => render::brief(report),
+        Format::Json => output::json(report)?,
+        Format::Jsonl => output::json_line(report)?,
+        Format::Markdown => render::markdown(report),
+        Format::Html => render::html(report),
+    };
+    output.finish(&text).map(|()| status_of(report.verdict))
+}
+
+fn report(paths: &[PathBuf], common: &Common) -> Result<Report, Failure> {
+    if let [path] = paths
+        && let Some(stored) = stored_report(path)?
+    {
+        if common.baseline.is_some() {
+            return Err(Failure(
+                "a stored report holds no logs to compare; give --baseline the node's logs".into(),
+            ));
+        }
+        return Ok(if common.anonymize { anonymize(stored) } else { stored });
+    }
+    if paths.iter().any(|path| path == Path::new("-")) && io::stdin().is_terminal() {
+        note(&format!(
+            "paste the error, then press {} on a new line",
+            if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" }
+        ));
+    }
+    let inputs: Vec<_> = paths.iter().map(|path| input(path)).collect();
+    Ok(crate::diagnose(&inputs, &common.load_rules()?, &common.options())?)
+}
+
+/// The report in `path`, if that is what it holds. Scanning one would only find its quotes again.
+fn stored_report(path: &Path) -> Result<Option<Report>, Failure> {
+    let Some(Ok(mut file)) = path.is_file().then(|| File::open(path)) else { return Ok(None) };
+    let mut head = Vec::new();
+    let is_read = (&mut file).take(64).read_to_end(&mut head).and_then(|_| file.rewind()).is_ok();
+    head.retain(|byte| !byte.is_ascii_whitespace());
+    if !is_read || !head.starts_with(b"{\"schema_version\":") {
+        return Ok(None);
+    }
+    let name = path.display();
+    match serde_json::from_reader::<_, Report>(BufReader::new(file)) {
+        Ok(report) if report.schema_version <= SCHEMA_VERSION => Ok(Some(report)),
+        Ok(_) => Err(Failure(format!("{name} was written by a newer release; upgrade aks-triage"))),
+        Err(error) => Err(Failure(format!(
+            "{name} is not one node's whole report ({error}); for JSON Lines, use aks-triage merge"
+        ))),
+    }
+}

@@ -1,0 +1,126 @@
+//! Compares a node with a healthy sibling. This is how a failure with no rule gets found.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Case;
+use super::observation::{Observation, Origin};
+use crate::logs::mask;
+use crate::redact::Redacted;
+use crate::report::{Comparison, Divergence, Evidence, FactDifference};
+use crate::scan::{Source, is_alarming};
+
+const MOST_LINES: usize = 12;
+
+impl<'o, 'a> Case<'o, 'a> {
+    pub(super) fn compare(&self, healthy: &Case<'_, '_>) -> Comparison {
+        Comparison {
+            input: Redacted::new(&healthy.record.input),
+            lines: self.own_error_lines(healthy),
+            divergence: divergence(&self.step_titles(), &healthy.step_titles()),
+            facts: self.differing_facts(healthy),
+        }
+    }
+
+    fn of_source(&self, source: Source) -> impl Iterator<Item = &'o Observation<'a>> {
+        self.observations.iter().filter(move |it| it.source == source)
+    }
+
+    /// The failed step's last words and the logs' first take turns, since either may hold the reason.
+    fn own_error_lines(&self, healthy: &Case<'_, '_>) -> Vec<Evidence> {
+        let mut known: BTreeSet<_> =
+            healthy.of_source(Source::ErrorLine).filter_map(|it| it.fact("masked")).collect();
+        let harmless =
+            self.rules.catalogue.harmless.iter().flat_map(|line| self.observations.named(&line.id));
+        known.extend(harmless.map(|it| mask(&it.last.message()).into()));
+        let own = self
+            .of_source(Source::ErrorLine)
+            .filter(|it| it.fact("masked").is_some_and(|line| !known.contains(&line)));
+        let (mut in_step, mut logged): (Vec<_>, Vec<_>) = own
+            .filter(|it| it.origin <= Origin::Logged && !self.is_over(it))
+            .partition(|it| it.origin != Origin::Logged);
+
+        let sounds_bad = |it: &Observation<'_>| is_alarming(it.last.message().as_bytes());
+        in_step.sort_by_cached_key(|it| (!sounds_bad(it), Reverse(it.last.position())));
+        logged.sort_by_cached_key(|it| {
+            (is_hearsay(it), it.first_time.is_none(), it.first_time, it.first.position())
+        });
+        let (mut in_step, mut logged) = (in_step.into_iter(), logged.into_iter());
+        let turns = (0..MOST_LINES).flat_map(|_| [in_step.next(), logged.next()]).flatten();
+        turns.take(MOST_LINES).map(|it| it.quote(self.clock, false)).collect()
+    }
+
+    /// Whether the node became Ready after the line's last appearance.
+    fn is_over(&self, line: &Observation<'_>) -> bool {
+        self.life.ready.is_some_and(|ready| ready.is_after(line))
+    }
+
+    fn step_titles(&self) -> Vec<&str> {
+        let steps = self.outcome.trace.into_iter().flat_map(|trace| &trace.runs.last.steps.all);
+        steps.map(|step| step.title.as_str()).collect()
+    }
+
+    fn differing_facts(&self, healthy: &Case<'_, '_>) -> Vec<FactDifference> {
+        let difference = |name: &str, node: Option<&Redacted>, baseline: Option<&Redacted>| {
+            (node != baseline).then(|| FactDifference {
+                name: Redacted::new(name),
+                node: node.cloned(),
+                baseline: baseline.cloned(),
+            })
+        };
+        let facts = self.node.facts().into_iter().zip(healthy.node.facts());
+        // A version that one node never got to log is no difference. A proxy that only one has is.
+        let facts = facts
+            .filter(|((name, ours), (_, theirs))| *name == "proxy" || (ours.is_some() && theirs.is_some()));
+        let mut differences: Vec<_> =
+            facts.filter_map(|((name, ours), (_, theirs))| difference(name, ours, theirs)).collect();
+        let (ours, theirs) = (self.kubelet_flags(), healthy.kubelet_flags());
+        if !ours.is_empty() && !theirs.is_empty() {
+            let names: BTreeSet<_> =
+                ours.keys().chain(theirs.keys()).filter(|name| !is_per_node(name)).collect();
+            differences.extend(
+                names.into_iter().filter_map(|name| {
+                    difference(&format!("kubelet {name}"), ours.get(name), theirs.get(name))
+                }),
+            );
+        }
+        differences
+    }
+
+    fn kubelet_flags(&self) -> BTreeMap<String, Redacted> {
+        let mut flags: Vec<_> = self.of_source(Source::KubeletFlag).filter(|it| it.is_current()).collect();
+        flags.sort_by_key(|it| it.last_time);
+        let texts = flags.into_iter().flat_map(|it| it.last.redacted_facts()).map(|(_, flag)| flag);
+        texts
+            .filter_map(|flag| {
+                flag.split_once('=')
+                    .map(|(name, value)| (name.into(), Redacted::new(value.trim_matches('"'))))
+            })
+            .collect()
+    }
+}
+
+fn is_per_node(flag: &str) -> bool {
+    matches!(flag, "--node-ip" | "--hostname-override" | "--provider-id")
+}
+
+/// systemd and the extension only report that something else failed.
+fn is_hearsay(line: &Observation<'_>) -> bool {
+    use crate::rules::schema::LogKind::{Agent, Handler, Status};
+    let message = line.last.message();
+    matches!(line.kind, Agent | Handler | Status)
+        || message.contains(".service")
+        || message.starts_with("Failed to start ")
+}
+
+/// Steps name hosts, which differ between clusters and mean the same.
+fn divergence(ours: &[&str], theirs: &[&str]) -> Option<Divergence> {
+    let shared = ours.iter().zip(theirs).take_while(|(a, b)| mask(a) == mask(b)).count();
+    let title = |steps: &[&str], index: usize| steps.get(index).map(|title| Redacted::new(title));
+    let parts = !ours.is_empty() && !theirs.is_empty() && shared < ours.len().max(theirs.len());
+    parts.then(|| Divergence {
+        after: shared.checked_sub(1).and_then(|last| title(ours, last)),
+        node: title(ours, shared),
+        baseline: title(theirs, shared),
+    })
+}

@@ -1,0 +1,162 @@
+//! Puts a ranked cause into words, with its proof.
+
+use super::Case;
+use super::facts::{Facts, last_words};
+use super::finding::{Finding, subject_of};
+use super::observation::{Observation, Origin};
+use super::rank::{Ranked, Root};
+use crate::logs::mask;
+use crate::redact::Redacted;
+use crate::report::{Category, Cause, Confidence, Evidence, Symptom};
+use crate::rules::schema::{Advice, Step, Tier, names};
+use crate::scan::Example;
+
+pub(super) const MOST_QUOTES: usize = 8;
+
+impl<'o, 'a> Case<'o, 'a> {
+    pub(super) fn cause(&self, ranked: &Ranked<'o, 'a>, is_first: bool) -> Cause {
+        match &ranked.root {
+            Root::Finding(finding) => self.found_cause(finding, ranked.on_path, is_first),
+            Root::Step(step) => self.usual_cause(step),
+        }
+    }
+
+    fn found_cause(&self, finding: &Finding<'o, 'a>, on_path: bool, is_first: bool) -> Cause {
+        let mut quotes = self.quotes_of(finding.lead);
+        quotes.extend(finding.others.iter().take(3).map(|it| it.quote(self.clock, true)));
+        if finding.lead.origin == Origin::FailedStep {
+            quotes.extend(self.failed_command().map(|it| it.quote(self.clock, true)));
+        }
+        let mut cause = self.worded(&finding.rule.into(), &Facts::of(finding.lead), quotes);
+        cause.why = Redacted::new(format!("{} {}", cause.why, self.reasoning(finding, on_path)).trim_end());
+        cause.confidence = self.confidence(finding, on_path, is_first);
+        cause
+    }
+
+    /// All that is known is the step.
+    fn usual_cause(&self, step: &Step) -> Cause {
+        let command = self.failed_command();
+        let mut quotes = command.map(|it| self.quotes_of(it)).unwrap_or_default();
+        quotes.extend(self.outcome.failure.iter().map(|failure| self.quote(failure.evidence)));
+        self.worded(&step.into(), &command.map(Facts::of).unwrap_or_default(), quotes)
+    }
+
+    fn worded(&self, texts: &Advice<'_>, own_facts: &Facts, mut evidence: Vec<Evidence>) -> Cause {
+        let facts = self.with_node_facts(own_facts);
+        let mut seen = Vec::new();
+        evidence.retain(|quote| {
+            let is_new = !seen.contains(&quote.text) && !quote.text.trim().is_empty();
+            seen.push(quote.text.clone());
+            is_new
+        });
+        evidence.truncate(MOST_QUOTES);
+        let subject = subject_of(texts.title).and_then(|name| Some((name, facts.get(name)?)));
+        let subject =
+            subject.map(
+                |(name, value)| if matches!(name, "detail" | "command") { mask(value) } else { value.into() },
+            );
+        // Unknown failures are alike if their failing lines are.
+        let failing_line = own_facts.get("detail").filter(|_| texts.category == Category::Unknown).map(mask);
+        Cause {
+            rule: Redacted::new(texts.id),
+            category: texts.category,
+            confidence: Confidence::Low,
+            title: facts.prose(texts.title),
+            subject: failing_line.or(subject).as_deref().map(Redacted::new),
+            facts: own_facts.to_report(),
+            why: facts.prose(texts.why),
+            evidence,
+            fix: texts.fix.iter().map(|fix| facts.advice(fix)).collect(),
+            owner: Some(Redacted::new(texts.owner)),
+            next_check: Some(facts.advice(texts.next_check)),
+            docs: texts.docs.iter().map(|link| Redacted::new(link)).collect(),
+        }
+    }
+
+    pub(super) fn with_node_facts(&self, own: &Facts) -> Facts {
+        let mut facts = own.clone();
+        let first_resolver =
+            self.node.resolver.as_deref().and_then(|all| all.split(',').next()).map(Redacted::new);
+        let code = self.outcome.code.map(|code| Redacted::new(&code.to_string()));
+        for (name, value) in [
+            ("node", &self.node.name),
+            ("resolver", &first_resolver),
+            ("proxy", &self.node.proxy),
+            ("code", &code),
+        ] {
+            value.iter().for_each(|value| facts.add(name, value));
+        }
+        facts
+    }
+
+    /// High takes a line that shows the reason, on the path that failed. An excerpt alone shows no path.
+    fn confidence(&self, finding: &Finding<'_, '_>, on_path: bool, is_first: bool) -> Confidence {
+        let (rule, lead) = (finding.rule, finding.lead);
+        let is_proven = match self.outcome.step() {
+            Some(step) => {
+                let is_usual = step.category == rule.category || step.also.contains(&rule.category);
+                on_path
+                    && (lead.origin == Origin::FailedStep
+                        || (is_first && lead.origin == Origin::Logged && is_usual))
+            }
+            None => is_first && !lead.in_excerpt && lead.origin == Origin::Logged,
+        };
+        let earned = match rule.tier {
+            Tier::Specific if is_proven => Confidence::High,
+            Tier::Specific | Tier::General if rule.category != Category::Unknown => Confidence::Medium,
+            _ => Confidence::Low,
+        };
+        rule.confidence.map_or(earned, |most| earned.min(most))
+    }
+
+    /// Why the finding ranks where it does.
+    fn reasoning(&self, finding: &Finding<'_, '_>, on_path: bool) -> String {
+        let lead = finding.lead;
+        match (lead.origin, self.outcome.step()) {
+            _ if lead.signal.is_none() => String::new(),
+            (Origin::FailedStep, _) if lead.count > 1 => {
+                "The step that ended the run kept failing this way.".into()
+            }
+            (Origin::FailedStep, _) => "This is in the step that ended the run.".into(),
+            (_, Some(step)) if on_path => format!("That accounts for the failure at the {}.", step.label),
+            (_, Some(_)) => "This is a fault of its own, apart from the failed step.".into(),
+            _ if lead.in_excerpt => String::new(),
+            _ => "Nothing later in the logs shows that it cleared.".into(),
+        }
+    }
+
+    fn failed_command(&self) -> Option<&'o Observation<'a>> {
+        self.observations.named(names::FAILED_COMMAND).first()
+    }
+
+    /// A unit's last words say more than its exit; a command's output follows the command.
+    fn quotes_of(&self, observation: &Observation<'_>) -> Vec<Evidence> {
+        let words = last_words(observation).map(|line| self.quote(&line));
+        let output = observation.output.iter().map(|line| self.quote(line));
+        words.into_iter().chain([observation.quote(self.clock, true)]).chain(output).collect()
+    }
+
+    fn quote(&self, line: &Example) -> Evidence {
+        Evidence { time: self.clock.shown(self.clock.time_of(line)), ..line.quote(true) }
+    }
+
+    /// What follows from `cause`, once per rule. Another reading of a line that it quotes is no news.
+    pub(super) fn symptoms(&self, ranked: &Ranked<'o, 'a>, cause: &Cause) -> Vec<Symptom> {
+        let mut symptoms: Vec<Symptom> = Vec::new();
+        for finding in &ranked.symptoms {
+            let is_quoted = ranked.finding().is_some_and(|root| {
+                root.observations().any(|it| it.last.shares_line_with(finding.lead.last))
+            });
+            let is_command = matches!(finding.lead.name, names::FAILED_COMMAND | names::TIMED_OUT);
+            if !is_quoted && !is_command && symptoms.iter().all(|known| *known.rule != finding.rule.id) {
+                symptoms.push(Symptom {
+                    rule: Redacted::new(&finding.rule.id),
+                    title: self.with_node_facts(&Facts::of(finding.lead)).prose(&finding.rule.title),
+                    cause: cause.rule.clone(),
+                    evidence: vec![finding.lead.quote(self.clock, false)],
+                });
+            }
+        }
+        symptoms
+    }
+}

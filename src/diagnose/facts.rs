@@ -1,0 +1,99 @@
+//! Fills a rule's texts with values from the logs.
+
+use std::collections::BTreeMap;
+
+use super::observation::Observation;
+use crate::logs::Header;
+use crate::redact::Redacted;
+use crate::rules::schema::template;
+use crate::scan::{Example, is_alarming};
+
+/// A longer value is cut in prose; the evidence has the rest.
+const LONGEST_VALUE: usize = 160;
+/// Facts that steer the engine, and tell a reader nothing.
+const INTERNAL: [&str; 2] = ["provisions", "time"];
+
+/// Redacted values by name.
+#[derive(Clone, Default)]
+pub(super) struct Facts(BTreeMap<String, String>);
+
+impl Facts {
+    pub(super) fn of(observation: &Observation<'_>) -> Self {
+        let mut facts = Self::default();
+        for (name, value) in &observation.corrections {
+            facts.add(name, &Redacted::new(value));
+        }
+        let last_words = last_words(observation);
+        let printed = observation.output.last().copied();
+        for line in [observation.last].into_iter().chain(last_words.as_ref()).chain(printed) {
+            for (name, value) in
+                line.redacted_facts().into_iter().filter(|(name, _)| !INTERNAL.contains(name))
+            {
+                facts.add(name, &value);
+            }
+        }
+        facts
+    }
+
+    /// Adds a fact, unless it is already known.
+    pub(super) fn add(&mut self, name: &str, value: &Redacted) {
+        let value = value.trim();
+        let cut = value
+            .char_indices()
+            .nth(LONGEST_VALUE)
+            .map_or(value.into(), |(at, _)| format!("{}...", &value[..at]));
+        if !cut.is_empty() {
+            self.0.entry(name.into()).or_insert(cut);
+        }
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str)
+    }
+
+    pub(super) fn to_report(&self) -> BTreeMap<Redacted, Redacted> {
+        self.0.iter().map(|(name, value)| (Redacted::new(name), Redacted::new(value))).collect()
+    }
+
+    pub(super) fn prose(&self, template: &str) -> Redacted {
+        Redacted::new(&template::fill(template, |placeholder| {
+            let fallback = || {
+                placeholder.fallback.map_or_else(|| format!("an unnamed {}", placeholder.name), String::from)
+            };
+            self.get(placeholder.name).map_or_else(fallback, String::from)
+        }))
+    }
+
+    /// For text that people paste into a shell: a value goes in only if it is one plain word, so that a log
+    /// line cannot plant a command or an option.
+    pub(super) fn advice(&self, template: &str) -> Redacted {
+        Redacted::new(&template::fill(template, |placeholder| {
+            let fallback =
+                || placeholder.fallback.map_or_else(|| placeholder.name.to_uppercase(), String::from);
+            let is_safe = |value: &&str| {
+                is_plain_word(value) && (placeholder.name == "flag" || !value.starts_with('-'))
+            };
+            self.get(placeholder.name).filter(is_safe).map_or_else(fallback, String::from)
+        }))
+    }
+}
+
+fn is_plain_word(value: &str) -> bool {
+    value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._/:@+".contains(&byte))
+        && !value.ends_with("...")
+}
+
+/// What a unit said before it died, if its signal asks for that.
+pub(super) fn last_words(observation: &Observation<'_>) -> Option<Example> {
+    observation.signal.filter(|signal| signal.last_words)?;
+    let unit = observation.fact("unit")?;
+    let unit = unit.strip_suffix(".service").unwrap_or(&unit).as_bytes();
+    let is_units = |header: &Header<'_>, message: &[u8]| match header.program {
+        Some(program) => program.starts_with(unit),
+        // Without a prefix, only systemd's own lines can be told from the unit's.
+        None => !message.is_empty() && !message.strip_prefix(unit).is_some_and(|rest| rest.starts_with(b".")),
+    };
+    let last = observation.last;
+    last.line_above(|header, message| is_units(header, message) && is_alarming(message))
+        .or_else(|| last.line_above(is_units))
+}

@@ -1,0 +1,51 @@
+//! How far the node got, and how it stood when its logs end.
+
+use chrono::TimeDelta;
+
+use super::clock::Time;
+use super::observation::{Observation, Observations};
+use crate::rules::schema::names;
+
+/// Every node starts NotReady, and stays so until its network pod runs.
+const TIME_TO_BECOME_READY: TimeDelta = TimeDelta::minutes(5);
+
+pub(super) struct Life<'o, 'a> {
+    /// The last time that it registered or became Ready.
+    pub joined: Option<&'o Observation<'a>>,
+    pub ready: Option<&'o Observation<'a>>,
+    /// Set if it was NotReady at the end, and not just starting.
+    pub not_ready: Option<&'o Observation<'a>>,
+    /// Whether the logs hold its attempt to join, and no success. Rotated-away logs show neither.
+    pub never_joined: bool,
+    /// Its last boot, if it joined after that.
+    pub good_boot: Option<Time>,
+    /// When its logs end.
+    pub now: Option<Time>,
+}
+
+impl<'o, 'a> Life<'o, 'a> {
+    pub(super) fn of(observations: &'o Observations<'a>, provisioning_failed: bool) -> Self {
+        let ready = observations.latest(names::READY);
+        let joined =
+            ready.into_iter().chain(observations.latest(names::REGISTERED)).max_by_key(|it| it.last_time);
+        let now = observations.iter().filter(|it| it.is_current()).filter_map(|it| it.last_time).max();
+        let not_ready = observations.latest(names::NOT_READY).filter(|not_ready| {
+            let waited =
+                not_ready.last_time.zip(now).is_none_or(|(since, now)| now - since > TIME_TO_BECOME_READY);
+            // Undated, it is a table of the node's conditions now, whatever events follow it.
+            let recovered =
+                |ready: &Observation<'_>| not_ready.last_time.is_some() && ready.is_after(not_ready);
+            ready.map_or(waited || (not_ready.in_excerpt && joined.is_none()), |ready| !recovered(ready))
+        });
+        let last_boot = observations.latest(names::BOOTED).and_then(|boot| boot.last_time);
+        let tried = provisioning_failed || observations.latest(names::KUBELET_STARTED).is_some();
+        Self {
+            joined,
+            ready,
+            not_ready,
+            never_joined: tried && joined.is_none(),
+            good_boot: last_boot.filter(|boot| joined.is_some_and(|it| it.last_time > Some(*boot))),
+            now,
+        }
+    }
+}

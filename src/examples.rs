@@ -1,0 +1,120 @@
+//! Runs the examples that every rule carries, through the same scan and diagnosis as a pasted error.
+
+use rayon::prelude::*;
+
+use crate::redact::Redacted;
+use crate::report::Report;
+use crate::scan::{NodeRecord, Scan, Source};
+use crate::{Error, Input, Limits, Rules, diagnose::diagnose};
+
+/// What an entry's examples must show.
+#[derive(Clone, Copy)]
+enum Claim {
+    Fires(usize),
+    IsCause,
+    IsHarmless,
+}
+
+struct Example<'a> {
+    id: &'a str,
+    claim: Claim,
+    text: &'a str,
+    /// False for a near miss.
+    holds: bool,
+}
+
+/// The result of running every example.
+pub(crate) struct Tested {
+    pub examples: usize,
+    /// Each starts with the file and line of its entry.
+    pub failures: Vec<Redacted>,
+}
+
+pub(crate) fn test(rules: &Rules) -> Tested {
+    let examples = examples(rules);
+    let failures = examples.par_iter().filter_map(|example| {
+        let problem = example.problem(rules).unwrap_or_else(|error| Some(error.to_string()))?;
+        let (origin, text) = (rules.origin(example.id), Redacted::quote(example.text));
+        Some(Redacted::new(&format!("{origin}: {}: {problem}: {text}", example.id)))
+    });
+    Tested { failures: failures.collect(), examples: examples.len() }
+}
+
+fn examples(rules: &Rules) -> Vec<Example<'_>> {
+    let catalogue = &rules.catalogue;
+    let signals = rules
+        .signals
+        .iter()
+        .enumerate()
+        .map(|(index, it)| (&it.id, Claim::Fires(index), &it.matches, &it.rejects));
+    let causes = catalogue.rules.iter().map(|it| (&it.id, Claim::IsCause, &it.matches, &it.rejects));
+    let steps = catalogue.steps.iter().map(|it| (&it.id, Claim::IsCause, &it.matches, &it.rejects));
+    let harmless = catalogue.harmless.iter().map(|it| (&it.id, Claim::IsHarmless, &it.matches, &it.rejects));
+    let entries = signals.chain(causes).chain(steps).chain(harmless);
+    let examples = entries.flat_map(|(id, claim, matches, rejects)| {
+        let texts = matches.iter().map(|text| (text, true)).chain(rejects.iter().map(|text| (text, false)));
+        texts.map(move |(text, holds)| Example { id, claim, text, holds })
+    });
+    examples.collect()
+}
+
+impl Example<'_> {
+    fn problem(&self, rules: &Rules) -> Result<Option<String>, Error> {
+        let input = Input::bytes("example", self.text.into());
+        let record = Scan { rules, limits: &Limits::default(), compares: false }.node(&[input])?;
+        if let Claim::Fires(signal) = self.claim {
+            let problem =
+                if self.holds { "it does not fire on its example" } else { "it fires on its near miss" };
+            return Ok((fired(&record, signal) != self.holds).then(|| problem.into()));
+        }
+        let report = diagnose(&record, None, rules);
+        let is_set_aside = report.dismissed.iter().any(|line| *line.rule == *self.id);
+        let rank = report.causes.iter().position(|cause| *cause.rule == *self.id);
+        Ok(match (self.claim, self.holds) {
+            (Claim::IsHarmless, true) if !is_set_aside => Some("it does not set its example aside".into()),
+            (Claim::IsHarmless, true) if !report.causes.is_empty() => Some(gives(&report)),
+            (Claim::IsHarmless, false) if is_set_aside => Some("it sets its near miss aside".into()),
+            (Claim::IsCause, true) if rank != Some(0) => Some(gives(&report)),
+            (Claim::IsCause, false) if rank.is_some() => Some("it is a cause in its near miss".into()),
+            _ => None,
+        })
+    }
+}
+
+fn fired(record: &NodeRecord, signal: usize) -> bool {
+    record
+        .stories
+        .iter()
+        .flat_map(|story| story.current_tallies())
+        .any(|(source, ..)| source == Source::Signal(signal))
+}
+
+fn gives(report: &Report) -> String {
+    format!("its example gives {}", report.causes.first().map_or("no cause", |cause| &cause.rule))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Rules;
+
+    #[test]
+    fn every_built_in_example_holds() {
+        let failures = super::test(&Rules::builtin().unwrap()).failures;
+        assert!(failures.is_empty(), "{failures:#?}");
+    }
+
+    #[test]
+    fn a_wrong_example_is_reported_with_its_place() {
+        let file = "\n[[signal]]\nid = 'mine'\npatterns = ['widget jammed']\nmatches = ['fine']\nrejects = ['widget jammed']";
+        let failures = super::test(&Rules::with_file(file).unwrap()).failures;
+        let ours: Vec<&str> =
+            failures.iter().map(|it| it.as_str()).filter(|it| it.starts_with("mine")).collect();
+        assert_eq!(
+            ours,
+            [
+                "mine.toml:2: mine: it does not fire on its example: fine",
+                "mine.toml:2: mine: it fires on its near miss: widget jammed"
+            ]
+        );
+    }
+}

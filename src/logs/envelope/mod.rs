@@ -1,0 +1,72 @@
+//! Takes an error message out of whatever it was pasted in.
+//!
+//! There is no parser per tool. Three steps undo what all of them do, whether or not the JSON is whole:
+//! take the frames off each line, join the lines that a terminal wrapped, and undo escapes to any depth.
+
+mod escapes;
+mod frames;
+#[cfg(test)]
+mod tests;
+mod wraps;
+
+/// Text, and the source line that each part of it came from.
+#[derive(Debug, Default)]
+pub(crate) struct Unwrapped {
+    pub text: String,
+    /// Offsets in `text`, ascending, each with the source line that starts there.
+    origins: Vec<(usize, u64)>,
+}
+
+impl Unwrapped {
+    /// Unwraps `bytes`, whose first line has the number `first_line`.
+    pub(crate) fn new(bytes: &[u8], first_line: u64) -> Self {
+        let source = decode(bytes);
+        let lines: Vec<String> = source.split('\n').map(frames::strip).collect();
+        let separators = wraps::separators(&lines);
+        let mut joined = Self::default();
+        for ((line, separator), number) in lines.iter().zip(separators).zip(first_line..) {
+            joined.origins.push((joined.text.len(), number));
+            joined.text.push_str(separator.trim(line));
+            joined.text.push_str(separator.text());
+        }
+        escapes::undo(&joined)
+    }
+
+    /// Only splits `bytes` where a trace glues lines together. For logs that no one has pasted.
+    pub(crate) fn plain(bytes: &[u8], first_line: u64) -> Self {
+        let mut plain = Self::default();
+        for (line, number) in decode(bytes).split('\n').zip(first_line..) {
+            plain.origins.push((plain.text.len(), number));
+            for part in frames::strip_controls(line).split('\r').filter(|part| !part.is_empty()) {
+                plain.push_line(part);
+            }
+        }
+        plain
+    }
+
+    fn push_line(&mut self, line: &str) {
+        let (output, command) = line.split_at(super::trace::glued_command(line).unwrap_or(0));
+        for part in [output, command].into_iter().filter(|part| !part.is_empty()) {
+            self.text.push_str(part);
+            self.text.push('\n');
+        }
+    }
+
+    /// The source line of the text at `offset`.
+    pub(crate) fn line_at(&self, offset: usize) -> u64 {
+        let after = self.origins.partition_point(|(start, _)| *start <= offset);
+        self.origins.get(after.saturating_sub(1)).map_or(1, |(_, line)| *line)
+    }
+}
+
+/// UTF-8, with any stray byte read as Windows-1252, which covers Latin-1.
+fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    str::from_utf8(bytes).map(Into::into).unwrap_or_else(|_| {
+        let mut text = String::with_capacity(bytes.len());
+        for chunk in bytes.utf8_chunks() {
+            text.push_str(chunk.valid());
+            text.push_str(&encoding_rs::WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
+        }
+        text.into()
+    })
+}

@@ -1,0 +1,60 @@
+use super::Unwrapped;
+
+fn lines(text: &str) -> Vec<String> {
+    Unwrapped::new(text.as_bytes(), 1)
+        .text
+        .lines()
+        .filter(|line| !line.is_empty())
+        .map(String::from)
+        .collect()
+}
+
+#[test]
+fn escapes_come_off_at_any_depth_even_when_cut() {
+    let text = r#"exit status=50\\\\n[stdout]\\\\n{ \\\"Output\\\": \\\"+ curl \u0026 x\\\\\\\\n+ exit 5"#;
+    assert_eq!(lines(text), ["exit status=50", "[stdout]", "{ \"Output\": \"", "+ curl & x", "+ exit 5"]);
+}
+
+#[test]
+fn windows_paths_and_bash_patterns_keep_their_backslashes() {
+    assert_eq!(lines(r"open C:\k\network\run.ps1\nnext"), [r"open C:\k\network\run.ps1", "next"]);
+    assert_eq!(lines(r"+ [[ false == \\t\\r\\u\\e ]]\n+ exit 1"), [r"+ [[ false == \t\r\u\e ]]", "+ exit 1"]);
+}
+
+#[test]
+fn frames_come_off() {
+    let text = "2025-03-04T10:00:09.1234567Z > │ \x1b[31m**Error: “it”\u{a0}broke**\x1b[0m^M\r\n** server can't find x";
+    assert_eq!(lines(text), ["Error: \"it\" broke", "** server can't find x"]);
+}
+
+#[test]
+fn a_flattened_trace_is_split_again() {
+    assert_eq!(
+        lines("[stdout] + timeout 5 nc x.io 443 + exit 51 [stderr]")[1..3],
+        ["+ timeout 5 nc x.io 443 ", "+ exit 51 "]
+    );
+}
+
+#[test]
+fn wrapped_lines_are_joined_and_keep_their_numbers() {
+    let words = "Failed to pull the image, as the registry said: no such\nhost was found";
+    assert_eq!(lines(words), [words.replace('\n', " ")]);
+    let whole =
+        "command terminated with exit status=41 and then some more words follow it to fill a third line up";
+    let cut = format!("{}\n{}\n{}", &whole[..37], &whole[37..74], &whole[74..]);
+    let unwrapped = Unwrapped::new(cut.as_bytes(), 10);
+    assert_eq!(unwrapped.text.trim_end(), whole);
+    assert_eq!([0, 36, 37, 80].map(|offset| unwrapped.line_at(offset)), [10, 10, 11, 12]);
+}
+
+#[test]
+fn log_lines_stay_apart() {
+    let journal =
+        "Mar  4 10:00:09 aks-1 kubelet[2]: first of two\nMar  4 10:00:09 aks-1 kubelet[2]: other of two";
+    assert_eq!(lines(journal).len(), 2);
+}
+
+#[test]
+fn latin_1_is_read() {
+    assert_eq!(Unwrapped::new(b"caf\xe9\xa0\x91x\x92", 1).text, "café 'x'\n");
+}

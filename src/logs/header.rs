@@ -1,0 +1,127 @@
+//! The start of a log line: when, on which host, by which program.
+
+use super::Stamp;
+
+/// What a line's prefix says. Any part may be absent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Header<'a> {
+    pub stamp: Option<Stamp>,
+    pub host: Option<&'a [u8]>,
+    pub program: Option<&'a [u8]>,
+    /// Where the program's own text starts.
+    pub message_start: usize,
+}
+
+impl<'a> Header<'a> {
+    pub(crate) fn parse(line: &'a [u8]) -> Self {
+        // After a crash, the next boot's first line follows a run of NULs.
+        let text = &line[line.iter().take_while(|byte| matches!(byte, 0 | b' ' | b'\t')).count()..];
+        let (stamp, rest) = Stamp::parse(text).map_or((None, text), |(stamp, rest)| (Some(stamp), rest));
+        let after_stamp = rest.trim_ascii_start();
+        let with_host = || {
+            let (host, rest) = host(after_stamp).filter(|_| stamp.is_some())?;
+            tag(rest).map(|(program, message)| (Some(host), Some(program), message))
+        };
+        let without_host = || {
+            let (program, message) = tag(after_stamp)?;
+            // On its own, `word: ` starts too many messages to be taken for a tag.
+            let has_pid = after_stamp.get(program.len()) == Some(&b'[');
+            (has_pid || program == b"kernel").then_some((None, Some(program), message))
+        };
+        let from_kernel = || is_uptime(text).then_some((None, Some(&b"kernel"[..]), text));
+        let (host, program, message) =
+            with_host().or_else(without_host).or_else(from_kernel).unwrap_or((None, None, text));
+        Self {
+            stamp: stamp.or_else(|| inner_stamp(message)),
+            host,
+            program,
+            message_start: line.len() - message.len(),
+        }
+    }
+
+    /// Whether the line comes from a log, and is not some command's output.
+    pub(crate) fn is_present(&self) -> bool {
+        self.stamp.is_some() || self.program.is_some()
+    }
+}
+
+fn host(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (name, rest) = name(text, b"-._")?;
+    // The guest agent puts a level here, and klog a process id.
+    let is_level = matches!(name, b"INFO" | b"WARNING" | b"ERROR" | b"VERBOSE" | b"DEBUG");
+    let rest = rest.strip_prefix(b" ").filter(|_| !is_level && !name.iter().all(u8::is_ascii_digit))?;
+    Some((name, rest))
+}
+
+/// `kubelet[2100]: ` or `kernel: `
+fn tag(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (program, mut rest) = name(text, b"-._/()@")?;
+    if let Some(pid) = rest.strip_prefix(b"[") {
+        rest = pid[pid.iter().take_while(|byte| byte.is_ascii_digit()).count()..].strip_prefix(b"]")?;
+    }
+    match rest {
+        [b':', b' ', message @ ..] | [b':', message @ ..] if rest.get(1).is_none_or(|next| *next == b' ') => {
+            Some((program, message))
+        }
+        _ => None,
+    }
+}
+
+fn name<'a>(text: &'a [u8], punctuation: &[u8]) -> Option<(&'a [u8], &'a [u8])> {
+    const LONGEST: usize = 128;
+    let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || punctuation.contains(byte);
+    let length = text.iter().take(LONGEST).take_while(is_part).count();
+    (length > 0).then(|| text.split_at(length))
+}
+
+/// `[   12.345678]`
+fn is_uptime(text: &[u8]) -> bool {
+    let Some(inside) = text.strip_prefix(b"[").map(<[u8]>::trim_ascii_start) else { return false };
+    let length = inside.iter().take_while(|byte| byte.is_ascii_digit() || **byte == b'.').count();
+    length >= 8 && inside.get(length) == Some(&b']')
+}
+
+/// The time of a klog, logfmt or JSON line.
+fn inner_stamp(message: &[u8]) -> Option<Stamp> {
+    let value = match message {
+        [b'{', ..] => {
+            let head = &message[..message.len().min(120)];
+            let after = |key: &&[u8]| memchr::memmem::find(head, key).map(|at| &message[at + key.len()..]);
+            [&b"\"ts\":\""[..], b"\"time\":\""].iter().find_map(after)?
+        }
+        _ => message.strip_prefix(b"time=\"").or_else(|| message.strip_prefix(b"time=")).unwrap_or(message),
+    };
+    Stamp::parse(value).map(|(stamp, _)| stamp)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Header;
+
+    fn parts(line: &str) -> (bool, &str, &str, &str) {
+        let header = Header::parse(line.as_bytes());
+        let text = |part| str::from_utf8(Option::unwrap_or_default(part)).unwrap();
+        (header.stamp.is_some(), text(header.host), text(header.program), &line[header.message_start..])
+    }
+
+    #[test]
+    fn splits_journal_lines() {
+        assert_eq!(parts("Mar  4 10:00:09 aks-1 kubelet[21]: text"), (true, "aks-1", "kubelet", "text"));
+        assert_eq!(parts("\0\02025-03-04T10:00:09+00:00 aks-1 kernel: x"), (true, "aks-1", "kernel", "x"));
+        assert_eq!(parts("etcd[547]: open wal error"), (false, "", "etcd", "open wal error"));
+        assert_eq!(parts("[   8.734997] EXT4-fs"), (false, "", "kernel", "[   8.734997] EXT4-fs"));
+    }
+
+    #[test]
+    fn leaves_other_lines_whole() {
+        for (line, dated) in [
+            ("curl: (6) Could not resolve host", false),
+            ("2025-03-04T10:00:07.1Z ERROR Daemon: failed", true),
+            ("E0304 10:00:10.123456 2100 file.go:88] text", true),
+            ("time=\"2025-03-04T10:00:08Z\" level=error", true),
+            ("{\"level\":\"info\",\"ts\":\"2025-03-04T10:00:11.123Z\"}", true),
+        ] {
+            assert_eq!(parts(line), (dated, "", "", line));
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! The grammar of the provisioning logs: bash's trace of the Linux scripts, and the Windows script's log.
+
+use super::{Command, Stamp};
+
+/// What a line of a provisioning log says about the run.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Cue<'a> {
+    RunOpens,
+    /// The run found the marker of an earlier one, and does nothing.
+    RunIsIdle,
+    /// The script reached its end.
+    RunFinishes,
+    /// The script gave up here, or noted the code that it will exit with.
+    Fails(u32),
+    /// `exit 0`, which child scripts print too.
+    ExitsWell,
+    DefinesCode(&'a str, u32),
+    StepOpens(&'a str),
+    StepStartedAt(Stamp),
+    StepEndedAt(Stamp),
+    Clock(Stamp),
+    /// What came before has worked.
+    Passes,
+    /// The exit status of the last command.
+    Status(u32),
+    Runs(Command<'a>),
+    /// Shell housekeeping whose output belongs to the last command, such as `cat` of curl's log.
+    Shows,
+    /// Other shell housekeeping.
+    Housekeeping,
+    Output,
+}
+
+const HOUSEKEEPING: &[&str] = &[
+    "[",
+    "'['",
+    "[[",
+    "((",
+    ":",
+    "for",
+    "case",
+    "sleep",
+    "local",
+    "shift",
+    "return",
+    "continue",
+    "date",
+    "seq",
+    "jq",
+    "hostname",
+    "grep",
+    "tee",
+    "set",
+    "export",
+    "declare",
+    "true",
+    "false",
+    "tail",
+    "head",
+    "awk",
+    "cut",
+    "tr",
+    "wc",
+    "read",
+    "test",
+    "check_cse_timeout",
+    "basename",
+    "dirname",
+    "ps",
+    "trap",
+    "eval",
+    "sort",
+];
+
+/// The command of a traced line: what follows its plus signs.
+pub(crate) fn traced(line: &str) -> Option<&str> {
+    let command = line.strip_prefix('+')?.trim_start_matches('+').strip_prefix(' ')?;
+    // PowerShell frames its errors with plus signs too.
+    let is_powershell =
+        ["~~", "CategoryInfo", "FullyQualified", " ", "..."].iter().any(|it| command.starts_with(it))
+            || command.ends_with(" ...");
+    (!is_powershell).then_some(command)
+}
+
+/// Where a traced command starts in the middle of `line`, after output that lacked its last line feed.
+pub(crate) fn glued_command(line: &str) -> Option<usize> {
+    const STARTS: [&str; 8] = ["'['", "[[ ", "exit", "break", "return ", "sleep ", "ret=", "echo "];
+    if line.starts_with('+') {
+        return None;
+    }
+    let mut pluses = memchr::memchr_iter(b'+', line.as_bytes());
+    pluses.find(|&at| {
+        line[at..].strip_prefix("+ ").is_some_and(|rest| STARTS.iter().any(|it| rest.starts_with(it)))
+    })
+}
+
+pub(crate) fn cue(line: &str) -> Cue<'_> {
+    traced(line).map_or_else(|| output_cue(line), command_cue)
+}
+
+fn output_cue(line: &str) -> Cue<'_> {
+    const FINISHED: [&str; 3] =
+        ["Custom script finished", "CSE finished successfully", "Install complete successfully"];
+    let number_after = |marker: &str| leading_number(line.split_once(marker)?.1.trim_start());
+    if line.starts_with("Already ran to success") {
+        Cue::RunIsIdle
+    } else if let Some(code @ 1..) =
+        number_after("connection check code:").or_else(|| number_after("Set ExitCode to"))
+    {
+        Cue::Fails(code)
+    } else if FINISHED.iter().any(|marker| line.starts_with(marker)) {
+        Cue::RunFinishes
+    } else if let Some(code) = number_after(". ExitCode:").filter(|_| line.contains("CSE ExecutionDuration"))
+    {
+        if code == 0 { Cue::RunFinishes } else { Cue::Fails(code) }
+    } else if line.contains(r": .\CustomDataSetupScript.ps1") {
+        Cue::RunOpens
+    } else {
+        Cue::Output
+    }
+}
+
+fn command_cue(text: &str) -> Cue<'_> {
+    let (first, rest) = text.split_once(' ').unwrap_or((text, ""));
+    let stamp = |text: &str| Stamp::parse(text.as_bytes()).map(|(stamp, _)| stamp);
+    if let Some((name, value)) = first.split_once('=') {
+        return assignment_cue(name, leading_number(value));
+    }
+    match first {
+        "exit" => match leading_number(rest) {
+            Some(0) => Cue::ExitsWell,
+            code => code.map_or(Cue::Housekeeping, Cue::Fails),
+        },
+        "break" => Cue::Passes,
+        "logs_to_events" | "time_metric" => {
+            let name = rest.split(' ').next().unwrap_or(rest).trim_matches(['\'', '"']);
+            Cue::StepOpens(name.rsplit('.').next().unwrap_or(name))
+        }
+        "local" => {
+            let time_of = |variable| rest.strip_prefix(variable).and_then(stamp);
+            let started = time_of("'startTime=").map(Cue::StepStartedAt);
+            started.or_else(|| time_of("'endTime=").map(Cue::StepEndedAt)).unwrap_or(Cue::Housekeeping)
+        }
+        "echo" => stamp(rest.trim_start_matches('\'')).map_or(Cue::Shows, Cue::Clock),
+        "cat" | "printf" | "journalctl" => Cue::Shows,
+        "systemctl" if rest.starts_with("status") || rest.starts_with("show") => Cue::Shows,
+        "'['" | "[[" if rest.starts_with("-f /opt/azure/containers/provision.complete") => Cue::RunOpens,
+        "'['" | "[[" => tested_status(rest).map_or(Cue::Housekeeping, Cue::Status),
+        _ if first.is_empty() || HOUSEKEEPING.contains(&first) => Cue::Housekeeping,
+        _ => Cue::Runs(Command::parse(text)),
+    }
+}
+
+fn assignment_cue(name: &str, value: Option<u32>) -> Cue<'_> {
+    match (name, value) {
+        ("VALIDATION_ERR", Some(code @ 1..)) => Cue::Fails(code),
+        ("ret", Some(0)) => Cue::Passes,
+        ("exitStatus", Some(status)) => Cue::Status(status),
+        (_, Some(code)) if name.starts_with("ERR_") => Cue::DefinesCode(name, code),
+        _ => Cue::Housekeeping,
+    }
+}
+
+/// `124 -ne 0 ']'` and its kin.
+fn tested_status(test: &str) -> Option<u32> {
+    let mut words = test.split(' ');
+    let status = words.next()?.parse().ok()?;
+    (matches!(words.next()?, "-eq" | "-ne" | "!=" | "==") && words.next()? == "0").then_some(status)
+}
+
+fn leading_number(text: &str) -> Option<u32> {
+    text[..text.bytes().take_while(u8::is_ascii_digit).count()].parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_constant_is_no_failure() {
+        assert_eq!(cue("++ ERR_OUTBOUND_CONN_FAIL=50"), Cue::DefinesCode("ERR_OUTBOUND_CONN_FAIL", 50));
+        assert_eq!(cue("+ VALIDATION_ERR=0"), Cue::Housekeeping);
+        assert_eq!(cue("+ VALIDATION_ERR=52"), Cue::Fails(52));
+    }
+
+    #[test]
+    fn the_closing_line_is_a_success_only_with_code_0() {
+        assert_eq!(cue("Custom script finished. API server connection check code: 0"), Cue::RunFinishes);
+        assert_eq!(cue("Custom script finished. API server connection check code: 51"), Cue::Fails(51));
+        assert_eq!(cue("API server connection check code: 0"), Cue::Output);
+    }
+
+    #[test]
+    fn a_loop_counter_is_no_status() {
+        assert_eq!(cue("+ '[' 124 -ne 0 ']'"), Cue::Status(124));
+        assert_eq!(cue("+ '[' 49 -eq 50 ']'"), Cue::Housekeeping);
+    }
+
+    #[test]
+    fn powershell_frames_are_no_commands() {
+        assert_eq!(cue("+ CategoryInfo : NotSpecified"), Cue::Output);
+        assert_eq!(cue("+ New-AzResourceGroupDeployment -Name demo ..."), Cue::Output);
+    }
+
+    #[test]
+    fn finds_a_command_glued_to_output() {
+        assert_eq!(glued_command("{}+ break"), Some(2));
+        assert_eq!(glued_command("1s (kernel) + 2s (userspace)"), None);
+    }
+}

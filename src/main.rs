@@ -1,0 +1,5 @@
+//! The `aks-triage` command.
+
+fn main() -> std::process::ExitCode {
+    aks_triage::run_command_line()
+}

@@ -1,0 +1,210 @@
+//! Tells which signals fire on a line. A regex is compiled only once a line holds all of its literals.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use regex::bytes::{Regex, RegexBuilder};
+
+use super::prefilter::{Candidate, LONG, LongLiterals, ShortLiterals};
+use super::schema::{Literals, LogKind, Signal, glob};
+
+/// A flattened paste can hold many errors on one line; a log line holds one.
+const MOST_MATCHES_IN_A_PASTED_LINE: usize = 32;
+
+/// A signal that fired. Ranges are offsets into the message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Match<'r> {
+    pub signal: usize,
+    pub span: Range<usize>,
+    pub captures: Vec<(&'r str, Range<usize>)>,
+}
+
+pub(super) fn compile(pattern: &str) -> Result<Regex, regex::Error> {
+    RegexBuilder::new(pattern).unicode(false).case_insensitive(true).build()
+}
+
+struct LazyRegex {
+    source: String,
+    compiled: OnceLock<Option<Regex>>,
+}
+
+impl LazyRegex {
+    fn new(source: &str) -> Self {
+        Self { source: source.into(), compiled: OnceLock::new() }
+    }
+
+    fn get(&self) -> Option<&Regex> {
+        self.compiled.get_or_init(|| compile(&self.source).ok()).as_ref()
+    }
+}
+
+struct Pattern {
+    signal: usize,
+    regex: LazyRegex,
+    literals: Literals,
+}
+
+/// What a line must be, besides matching, for a signal to fire.
+struct Scope {
+    logs: Vec<LogKind>,
+    programs: Vec<String>,
+    unless: Vec<LazyRegex>,
+    traced: bool,
+    harmless: bool,
+    yields_to: Vec<usize>,
+}
+
+impl Scope {
+    fn covers(&self, kind: LogKind) -> bool {
+        kind == LogKind::Message
+            || self.logs.contains(&kind)
+            || (self.logs.is_empty() && kind != LogKind::Config)
+    }
+}
+
+/// A line, as far as signals care.
+#[derive(Clone, Copy)]
+pub(crate) struct Line<'a> {
+    pub kind: LogKind,
+    pub program: Option<&'a [u8]>,
+    /// Whether it is a command in a shell trace.
+    pub traced: bool,
+    pub message: &'a [u8],
+}
+
+pub(crate) struct Matcher {
+    patterns: Vec<Pattern>,
+    scopes: Vec<Scope>,
+    long: LongLiterals,
+    /// By kind of log, so that the large logs, for which no built-in literal is short, skip this search.
+    short: [OnceLock<ShortLiterals>; LogKind::Message as usize + 1],
+}
+
+impl Matcher {
+    pub(super) fn new(
+        signals: &[Signal],
+        literals: &BTreeMap<String, Literals>,
+        harmless: &BTreeSet<&str>,
+    ) -> Self {
+        let mut patterns = Vec::new();
+        for (signal, sources) in signals.iter().map(|signal| &signal.patterns).enumerate() {
+            patterns.extend(sources.iter().filter_map(|source| {
+                Some(Pattern {
+                    signal,
+                    regex: LazyRegex::new(source),
+                    literals: literals.get(source)?.clone(),
+                })
+            }));
+        }
+        let scope = |signal: &Signal| Scope {
+            logs: signal.logs.clone(),
+            programs: signal.programs.clone(),
+            unless: signal.unless.iter().map(|source| LazyRegex::new(source)).collect(),
+            traced: signal.traced,
+            harmless: harmless.contains(signal.id.as_str()),
+            yields_to: signal
+                .yields_to
+                .iter()
+                .filter_map(|id| signals.iter().position(|it| it.id == *id))
+                .collect(),
+        };
+        let long = LongLiterals::new(leading_literals(&patterns, |_, literal| literal.len() >= LONG));
+        Self { patterns, scopes: signals.iter().map(scope).collect(), long, short: Default::default() }
+    }
+
+    /// The places in `text` that deserve a closer look, in order.
+    pub(crate) fn candidates(&self, text: &[u8], kind: LogKind) -> Vec<Candidate> {
+        let mut found = Vec::new();
+        self.long.find(text, &mut found);
+        self.short[kind as usize]
+            .get_or_init(|| ShortLiterals::new(self.short_literals(kind)))
+            .find(text, &mut found);
+        found.retain(|candidate| self.scopes[self.patterns[candidate.pattern].signal].covers(kind));
+        found.sort_unstable();
+        found
+    }
+
+    pub(crate) fn short_literals(&self, kind: LogKind) -> Vec<(String, usize)> {
+        leading_literals(&self.patterns, |pattern, literal| {
+            literal.len() < LONG && self.scopes[pattern.signal].covers(kind)
+        })
+    }
+
+    /// Every pattern, for the plain scanner that tests hold the prefilter to.
+    #[cfg(test)]
+    pub(crate) fn all_patterns(&self) -> Vec<usize> {
+        (0..self.patterns.len()).collect()
+    }
+
+    /// What fires on `line`, left to right, among `patterns`, which are sorted and distinct.
+    pub(crate) fn matches(&self, line: Line<'_>, patterns: &[usize]) -> Vec<Match<'_>> {
+        let mut found: Vec<Match<'_>> = Vec::new();
+        for pattern in patterns.iter().map(|&index| &self.patterns[index]) {
+            let already_fired = found.last().is_some_and(|last| last.signal == pattern.signal);
+            if !already_fired && self.admits(pattern, line) {
+                self.search(pattern, line, &mut found);
+            }
+        }
+        if found.len() > 1 {
+            let spans: Vec<_> = found.iter().map(|it| (it.signal, it.span.clone())).collect();
+            found.retain(|it| !spans.iter().any(|(other, span)| self.yields(it, *other, span)));
+            found.sort_by_key(|it| it.span.start);
+        }
+        found
+    }
+
+    fn yields(&self, found: &Match<'_>, other: usize, span: &Range<usize>) -> bool {
+        let scope = &self.scopes[found.signal];
+        let is_outranked =
+            scope.yields_to.contains(&other) || (self.scopes[other].harmless && !scope.harmless);
+        is_outranked && span.start < found.span.end && found.span.start < span.end
+    }
+
+    fn admits(&self, pattern: &Pattern, line: Line<'_>) -> bool {
+        let scope = &self.scopes[pattern.signal];
+        let program = line.program.filter(|_| !scope.programs.is_empty()).map(String::from_utf8_lossy);
+        scope.covers(line.kind)
+            && (scope.traced || !line.traced)
+            && program.is_none_or(|program| scope.programs.iter().any(|known| glob(known, &program)))
+            && (pattern.regex.compiled.get().is_some() || holds_all(line.message, &pattern.literals))
+    }
+
+    fn search<'r>(&'r self, pattern: &'r Pattern, line: Line<'_>, found: &mut Vec<Match<'r>>) {
+        let Some(regex) = pattern.regex.get() else { return };
+        let (signal, before) = (pattern.signal, found.len());
+        let most = if line.kind == LogKind::Message { MOST_MATCHES_IN_A_PASTED_LINE } else { 1 };
+        if pattern.literals.captures.is_empty() {
+            let spans = regex.find_iter(line.message).take(most);
+            found.extend(spans.map(|it| Match { signal, span: it.range(), captures: Vec::new() }));
+        } else {
+            found.extend(regex.captures_iter(line.message).take(most).map(|groups| {
+                let named = pattern.literals.captures.iter();
+                let captures = named.filter_map(|name| Some((name.as_str(), groups.name(name)?.range())));
+                let captures = captures.filter(|(_, range)| !range.is_empty()).collect();
+                Match { signal, span: groups.get_match().range(), captures }
+            }));
+        }
+        let mut vetoes = self.scopes[signal].unless.iter().filter_map(LazyRegex::get);
+        if found.len() > before && vetoes.any(|veto| veto.is_match(line.message)) {
+            found.truncate(before);
+        }
+    }
+}
+
+fn leading_literals(patterns: &[Pattern], wanted: impl Fn(&Pattern, &str) -> bool) -> Vec<(String, usize)> {
+    let mut literals = Vec::new();
+    for (index, pattern) in patterns.iter().enumerate() {
+        let leading = pattern.literals.required.first().into_iter().flatten();
+        literals.extend(
+            leading.filter(|literal| wanted(pattern, literal)).map(|literal| (literal.clone(), index)),
+        );
+    }
+    literals
+}
+
+fn holds_all(message: &[u8], literals: &Literals) -> bool {
+    let message = message.to_ascii_lowercase();
+    let holds = |literal: &String| memchr::memmem::find(&message, literal.as_bytes()).is_some();
+    literals.required.iter().all(|any_of| any_of.iter().any(holds))
+}

@@ -1,0 +1,149 @@
+//! Rule files, read and merged. A later entry replaces or switches off an earlier one with its id.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use toml::de::{DeArray, DeTable, DeValue, Deserializer};
+
+use super::{Endpoint, Harmless, Literals, LogKind, Rule, RuleFile, Signal, Step, names, validate};
+
+const FORMAT_VERSION: u32 = 1;
+
+/// Every entry in force.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Catalogue {
+    pub signals: Vec<Signal>,
+    pub rules: Vec<Rule>,
+    pub harmless: Vec<Harmless>,
+    pub steps: Vec<Step>,
+    pub endpoints: Vec<Endpoint>,
+    /// `file:line` of each id.
+    pub origins: BTreeMap<String, String>,
+    /// Names that were replaced or switched off. Other entries may still mention them.
+    pub retired: BTreeSet<String>,
+    /// By pattern.
+    pub literals: BTreeMap<String, Literals>,
+}
+
+impl Catalogue {
+    /// Adds every `.toml` file under `dir`, and validates the result. Errors start with `file:line`.
+    pub(crate) fn add_dir(&mut self, dir: &Path) -> Result<(), String> {
+        let mut files = Vec::new();
+        for entry in walkdir::WalkDir::new(dir).follow_links(true).sort_by_file_name() {
+            let entry = entry.map_err(|error| format!("cannot read the rules: {error}"))?;
+            if entry.file_type().is_file() && entry.path().extension().is_some_and(|found| found == "toml") {
+                let name = entry.path().display().to_string().replace('\\', "/");
+                let text =
+                    std::fs::read_to_string(entry.path()).map_err(|error| format!("{name}: {error}"))?;
+                files.push((name, text));
+            }
+        }
+        if files.is_empty() {
+            return Err(format!("{} holds no .toml file; name a folder of rule files", dir.display()));
+        }
+        self.add_files(&files)
+    }
+
+    /// Adds files given as name and text. Within them an id may stand only once.
+    pub(crate) fn add_files(&mut self, files: &[(String, String)]) -> Result<(), String> {
+        let mut seen = BTreeMap::new();
+        for (name, text) in files {
+            let (file, headings) = parse(name, text)?;
+            for Heading { id, origin, enabled } in headings {
+                if let Some(earlier) = seen.insert(id.clone(), origin.clone()) {
+                    return Err(format!("{origin}: the id '{id}' is already used at {earlier}"));
+                }
+                if !enabled && !self.origins.contains_key(&id) {
+                    self.retired.insert(id.clone());
+                }
+                self.retire(&id);
+                self.origins.insert(id, origin);
+            }
+            self.signals.extend(file.signal);
+            self.rules.extend(file.rule);
+            self.harmless.extend(file.harmless);
+            self.steps.extend(file.step);
+            self.endpoints.extend(file.endpoint);
+        }
+        validate::all(self)
+    }
+
+    fn retire(&mut self, id: &str) {
+        if self.origins.contains_key(id) {
+            let emitted = self.signals.iter().filter(|signal| signal.id == id).map(Signal::observation);
+            self.retired.extend(emitted.chain([id]).map(String::from));
+            self.signals.retain(|signal| signal.id != id);
+            self.rules.retain(|rule| rule.id != id);
+            self.harmless.retain(|harmless| harmless.id != id);
+            self.steps.retain(|step| step.id != id);
+            self.endpoints.retain(|endpoint| endpoint.id != id);
+        }
+    }
+
+    /// The signals that the patterns of rules, harmless lines and steps are shorthand for.
+    pub(crate) fn implied_signals(&self) -> Vec<Signal> {
+        let signal = |id: &String, patterns: &Vec<String>, logs: &[LogKind]| Signal {
+            id: id.clone(),
+            patterns: patterns.clone(),
+            logs: logs.to_vec(),
+            ..Signal::default()
+        };
+        let rules = self.rules.iter().map(|rule| Signal {
+            unless: rule.unless.clone(),
+            programs: rule.programs.clone(),
+            inherits: rule.inherits.clone(),
+            ..signal(&rule.id, &rule.patterns, &rule.logs)
+        });
+        let harmless = self.harmless.iter().map(|line| signal(&line.id, &line.patterns, &line.logs));
+        let steps = self.steps.iter().map(|step| Signal {
+            emits: Some(names::WORDING.into()),
+            ..signal(&step.id, &step.wording, &[LogKind::Status])
+        });
+        rules.chain(harmless).chain(steps).filter(|signal| !signal.patterns.is_empty()).collect()
+    }
+}
+
+/// Where an entry stands, and whether it is switched on.
+struct Heading {
+    id: String,
+    origin: String,
+    enabled: bool,
+}
+
+fn parse(name: &str, text: &str) -> Result<(RuleFile, Vec<Heading>), String> {
+    let text = text.trim_start_matches('\u{feff}');
+    let at =
+        |offset: usize| format!("{name}:{}", text.bytes().take(offset).filter(|&b| b == b'\n').count() + 1);
+    let located = |error: toml::de::Error| {
+        format!("{}: {}", at(error.span().map_or(0, |span| span.start)), error.message())
+    };
+    let mut document = DeTable::parse(text).map_err(located)?;
+    let mut headings = Vec::new();
+    for (_, section) in document.get_mut().iter_mut() {
+        let DeValue::Array(entries) = section.get_mut() else { continue };
+        let mut kept = DeArray::new();
+        for mut entry in std::mem::replace(entries, DeArray::new()) {
+            let origin = at(entry.span().start);
+            let mut enabled = true;
+            if let DeValue::Table(table) = entry.get_mut() {
+                if let Some(value) = table.remove("enabled") {
+                    enabled =
+                        value.get_ref().as_bool().ok_or(format!("{origin}: enabled is true or false"))?;
+                }
+                let id = table.get("id").and_then(|id| id.get_ref().as_str());
+                let id = id.ok_or(format!("{origin}: this entry needs an id"))?.to_string();
+                headings.push(Heading { id, origin, enabled });
+            }
+            if enabled {
+                kept.push(entry);
+            }
+        }
+        *entries = kept;
+    }
+    let file = RuleFile::deserialize(Deserializer::from(document)).map_err(located)?;
+    match file.version {
+        None | Some(FORMAT_VERSION) => Ok((file, headings)),
+        Some(other) => Err(format!("{name}:1: this release reads rule format {FORMAT_VERSION}, not {other}")),
+    }
+}

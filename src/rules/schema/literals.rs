@@ -1,0 +1,140 @@
+//! Finds the plain text that a pattern cannot match without, for the prefilter.
+
+use regex_syntax::ParserBuilder;
+use regex_syntax::hir::{Hir, HirKind};
+use serde::{Deserialize, Serialize};
+
+/// Shorter text than this is on nearly every line.
+const SHORTEST: usize = 3;
+
+/// Lower-case alternatives, one of which stands in every match.
+type AnyOf = Vec<String>;
+
+/// What is known of a pattern without compiling it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Literals {
+    /// Every match holds one of each; the most selective comes first.
+    pub required: Vec<AnyOf>,
+    /// The names of its groups.
+    pub captures: Vec<String>,
+}
+
+pub(super) fn parse(pattern: &str) -> Result<Hir, String> {
+    ParserBuilder::new().unicode(false).utf8(false).build().parse(pattern).map_err(|error| {
+        let reason = match &error {
+            regex_syntax::Error::Parse(error) => error.kind().to_string(),
+            regex_syntax::Error::Translate(error) => error.kind().to_string(),
+            other => other.to_string(),
+        };
+        format!("the pattern '{pattern}' is not valid: {reason}")
+    })
+}
+
+impl Literals {
+    pub(super) fn of(pattern: &str) -> Result<Self, String> {
+        let hir = parse(pattern)?;
+        let mut required = required(&hir);
+        required.retain(|any_of| shortest(any_of) >= SHORTEST);
+        required.sort_by_key(|any_of| std::cmp::Reverse(shortest(any_of)));
+        if required.is_empty() {
+            return Err(format!(
+                "the pattern '{pattern}' needs {SHORTEST} or more plain characters in a row that every match \
+                 holds (leave out (?i): case is always ignored)"
+            ));
+        }
+        let mut captures = Vec::new();
+        capture_names(&hir, &mut captures);
+        Ok(Self { required, captures })
+    }
+}
+
+fn shortest(any_of: &AnyOf) -> usize {
+    any_of.iter().map(String::len).min().unwrap_or(0)
+}
+
+fn required(hir: &Hir) -> Vec<AnyOf> {
+    match hir.kind() {
+        HirKind::Literal(_) => exactly(hir).into_iter().collect(),
+        HirKind::Capture(capture) => required(&capture.sub),
+        HirKind::Repetition(repetition) if repetition.min > 0 => required(&repetition.sub),
+        HirKind::Alternation(branches) => {
+            let best = |branch| required(branch).into_iter().max_by_key(shortest);
+            let any_of: Option<Vec<AnyOf>> = branches.iter().map(best).collect();
+            any_of.map(|sets| sets.concat()).into_iter().collect()
+        }
+        HirKind::Concat(parts) => {
+            let mut sets = Vec::new();
+            let mut run = vec![String::new()];
+            for part in parts {
+                let whole = exactly(part);
+                match whole.as_ref().and_then(|next| product(&run, next)) {
+                    Some(longer) => run = longer,
+                    None => {
+                        if whole.is_none() {
+                            sets.extend(required(part));
+                        }
+                        sets.push(std::mem::replace(&mut run, whole.unwrap_or_else(|| vec![String::new()])));
+                    }
+                }
+            }
+            sets.push(run);
+            sets
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Every text that `hir` can match, if there are only a few.
+fn exactly(hir: &Hir) -> Option<AnyOf> {
+    match hir.kind() {
+        HirKind::Empty | HirKind::Look(_) => Some(vec![String::new()]),
+        HirKind::Literal(literal) => Some(vec![str::from_utf8(&literal.0).ok()?.to_ascii_lowercase()]),
+        HirKind::Capture(capture) => exactly(&capture.sub),
+        HirKind::Alternation(branches) => {
+            branches.iter().map(exactly).collect::<Option<Vec<_>>>().map(|sets| sets.concat())
+        }
+        HirKind::Concat(parts) => {
+            parts.iter().try_fold(vec![String::new()], |run, part| product(&run, &exactly(part)?))
+        }
+        _ => None,
+    }
+}
+
+fn product(heads: &AnyOf, tails: &AnyOf) -> Option<AnyOf> {
+    const MOST: usize = 12;
+    (heads.len() * tails.len() <= MOST).then(|| {
+        heads.iter().flat_map(|head| tails.iter().map(move |tail| format!("{head}{tail}"))).collect()
+    })
+}
+
+fn capture_names(hir: &Hir, names: &mut Vec<String>) {
+    if let HirKind::Capture(capture) = hir.kind() {
+        names.extend(capture.name.as_deref().map(String::from));
+    }
+    hir.kind().subs().iter().for_each(|sub| capture_names(sub, names));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Literals;
+
+    fn required(pattern: &str) -> Vec<Vec<String>> {
+        Literals::of(pattern).unwrap().required
+    }
+
+    #[test]
+    fn the_longest_required_text_comes_first() {
+        assert_eq!(required(r"dial TCP \S+ i/o timeout"), [[" i/o timeout"], ["dial tcp "]]);
+    }
+
+    #[test]
+    fn alternatives_join_their_neighbours() {
+        assert_eq!(required("(?<unit>kubelet|etcd) died"), [["kubelet died", "etcd died"]]);
+    }
+
+    #[test]
+    fn optional_text_is_not_required() {
+        assert_eq!(required("(a very long prefix )?lock"), [["lock"]]);
+        assert!(Literals::of(r"(failed|\d+)").is_err());
+    }
+}

@@ -1,0 +1,165 @@
+//! Checks a catalogue as a whole, so that a mistake shows when rules load and not as a missed cause.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Catalogue, Literals, Rule, Signal, glob, literals, names, template};
+
+const HOST_FACTS: [&str; 5] = ["host", "port", "url", "artifact", "role"];
+const COMMAND_FACTS: [&str; 3] = ["command", "program", "detail"];
+/// Any text may use these; they come from the node and its result.
+const NODE_FACTS: [&str; 4] = ["node", "resolver", "proxy", "code"];
+
+type Facts<'a> = BTreeSet<&'a str>;
+type Check = Result<(), String>;
+
+/// Validates `catalogue`, and fills in the literals of its new patterns.
+pub(super) fn all(catalogue: &mut Catalogue) -> Check {
+    let implied = catalogue.implied_signals();
+    let origins = &catalogue.origins;
+    let at = |id: &str, check: Check| {
+        check.map_err(|problem| format!("{}: {id}: {problem}", origins.get(id).map_or("?", String::as_str)))
+    };
+    for signal in catalogue.signals.iter().chain(&implied) {
+        at(&signal.id, patterns(signal, &mut catalogue.literals))?;
+    }
+
+    let catalogue = &*catalogue;
+    let command_facts: Facts = HOST_FACTS.into_iter().chain(COMMAND_FACTS).collect();
+    let mut offered: BTreeMap<&str, Facts> =
+        [names::FAILED_COMMAND, names::TIMED_OUT, names::UNFINISHED, names::IDLE_RERUN]
+            .map(|name| (name, command_facts.clone()))
+            .into();
+    for signal in catalogue.signals.iter().chain(&implied) {
+        offered.entry(signal.observation()).or_default().extend(facts_of(signal, catalogue));
+    }
+
+    for signal in &catalogue.signals {
+        let texts = signal.proves.iter().chain(&signal.event).chain(signal.set.values());
+        at(&signal.id, placeholders(texts, &facts_of(signal, catalogue)))?;
+        if let Some(id) = signal.yields_to.iter().find(|id| !catalogue.origins.contains_key(*id)) {
+            return at(&signal.id, Err(format!("it yields to '{id}', but no signal has that id")));
+        }
+        at(&signal.id, examples(&signal.matches, &signal.rejects))?;
+    }
+    for rule in &catalogue.rules {
+        at(&rule.id, references(rule, &offered, catalogue))?;
+        at(&rule.id, examples(&rule.matches, &rule.rejects))?;
+        at(&rule.id, advice(&rule.fix, &rule.docs))?;
+    }
+    for harmless in &catalogue.harmless {
+        at(&harmless.id, examples(&harmless.matches, &harmless.rejects))?;
+    }
+    for step in &catalogue.steps {
+        let texts = [&step.title, &step.why, &step.next_check].into_iter().chain(&step.fix);
+        at(&step.id, placeholders(texts, &command_facts))?;
+        at(&step.id, examples(&step.matches, &step.rejects))?;
+        at(&step.id, advice(&step.fix, &step.docs))?;
+    }
+    cycle(&catalogue.rules).map_or(Ok(()), |path| {
+        at(path[0], Err(format!("explains goes round in a circle: {}", path.join(" -> "))))
+    })
+}
+
+fn patterns(signal: &Signal, known: &mut BTreeMap<String, Literals>) -> Check {
+    if signal.patterns.is_empty() {
+        return Err("it needs a pattern".into());
+    }
+    for pattern in &signal.patterns {
+        if !known.contains_key(pattern) {
+            known.insert(pattern.clone(), Literals::of(pattern)?);
+        }
+    }
+    signal.unless.iter().try_for_each(|pattern| literals::parse(pattern).map(drop))
+}
+
+fn facts_of<'a>(signal: &'a Signal, catalogue: &'a Catalogue) -> Facts<'a> {
+    let captured = signal.patterns.iter().filter_map(|pattern| catalogue.literals.get(pattern));
+    let named =
+        captured.flat_map(|literals| &literals.captures).chain(signal.set.keys()).chain(&signal.inherits);
+    let mut facts: Facts = named.map(String::as_str).collect();
+    if signal.wants_host() {
+        facts.extend(HOST_FACTS);
+    }
+    facts.extend(signal.last_words.then_some("detail"));
+    facts
+}
+
+fn references(rule: &Rule, offered: &BTreeMap<&str, Facts>, catalogue: &Catalogue) -> Check {
+    if rule.when.is_empty() && rule.patterns.is_empty() {
+        return Err("it needs `patterns` or `when`".into());
+    }
+    let retired = |name: &String| catalogue.retired.contains(name);
+    let mut observations = rule.when.iter().chain(&rule.with).chain(&rule.cleared_by);
+    if let Some(name) = observations.find(|name| !offered.contains_key(name.as_str()) && !retired(name)) {
+        return Err(format!("no signal emits '{name}'"));
+    }
+    let ids = || catalogue.rules.iter().map(|other| &other.id).chain(&catalogue.retired);
+    if let Some(pattern) = rule.explains.iter().find(|pattern| !ids().any(|id| glob(pattern, id))) {
+        return Err(format!("it explains '{pattern}', but no rule has such an id"));
+    }
+    if rule.when.iter().any(retired) {
+        // The facts left with the signal that was switched off; the rule stays valid and silent.
+        return Ok(());
+    }
+    let sources = rule.when.iter().chain([&rule.id]).filter_map(|name| offered.get(name.as_str()));
+    let facts: Facts = sources.flatten().copied().collect();
+    if let Some(name) = rule.only.keys().chain(rule.except.keys()).find(|name| !facts.contains(name.as_str()))
+    {
+        return Err(format!("it tests the fact '{name}', which nothing captures"));
+    }
+    placeholders([&rule.title, &rule.why, &rule.next_check].into_iter().chain(&rule.fix), &facts)
+}
+
+fn placeholders<'a>(texts: impl Iterator<Item = &'a String>, facts: &Facts) -> Check {
+    let mut used = texts.flat_map(|text| template::placeholders(text)).map(|placeholder| placeholder.name);
+    match used.find(|name| !facts.contains(name) && !NODE_FACTS.contains(name)) {
+        Some(name) => Err(format!("nothing captures {{{name}}}; write {{{{ for a plain brace")),
+        None => Ok(()),
+    }
+}
+
+fn examples(matches: &[String], rejects: &[String]) -> Check {
+    if matches.is_empty() || rejects.is_empty() {
+        return Err("it needs an example in `matches` and a near miss in `rejects`".into());
+    }
+    Ok(())
+}
+
+fn advice(fix: &[String], docs: &[String]) -> Check {
+    if fix.is_empty() {
+        return Err("it needs a fix".into());
+    }
+    match docs.iter().find(|link| !link.starts_with("https://")) {
+        Some(link) => Err(format!("the link '{link}' must start with https://")),
+        None => Ok(()),
+    }
+}
+
+/// A chain of rules that each explain the next and come back to the first. A rule never explains itself.
+fn cycle(rules: &[Rule]) -> Option<Vec<&str>> {
+    fn visit<'a>(rule: &'a Rule, rules: &'a [Rule], path: &mut Vec<&'a str>, done: &mut Facts<'a>) -> bool {
+        if let Some(start) = path.iter().position(|id| *id == rule.id) {
+            path.drain(..start);
+            path.push(&rule.id);
+            return true;
+        }
+        if !done.insert(&rule.id) {
+            return false;
+        }
+        path.push(&rule.id);
+        let found =
+            rules.iter().filter(|other| rule.explains(other)).any(|other| visit(other, rules, path, done));
+        if !found {
+            path.pop();
+        }
+        found
+    }
+    let (mut path, mut done) = (Vec::new(), BTreeSet::new());
+    rules.iter().any(|rule| visit(rule, rules, &mut path, &mut done)).then_some(path)
+}
+
+impl Rule {
+    pub(crate) fn explains(&self, other: &Self) -> bool {
+        self.id != other.id && self.explains.iter().any(|pattern| glob(pattern, &other.id))
+    }
+}

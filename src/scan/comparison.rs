@@ -1,0 +1,46 @@
+//! What the scan keeps besides signals when two nodes are to be compared.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::sighting::{Sighting, Source, Spot, Value};
+use crate::logs::mask;
+
+static ALARMING: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let words = "error|fail|fatal|panic|unable|cannot|can't|could not|couldn't|denied|refused|timed out|timeout|\
+                 invalid|unauthorized|no such|no space|not found|killed|out of memory|corrupt|read-only|fallen|unexpected";
+    Regex::new(&format!(r"(?-u)^[EF]\d{{4}} |(?i:{words})")).ok()
+});
+static FLAG: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r#"(?-u)--[a-z][a-z0-9-]*=("[^"]*"|\S*)"#).ok());
+
+/// The error line or the kubelet flags at `spot`. Anything that a provisioning command prints may be an error.
+pub(super) fn sightings<'r>(spot: &Spot<'_>, is_command_output: bool) -> Vec<Sighting<'r>> {
+    let message = spot.message();
+    let sighting = |source, name, value| {
+        let mut sighting = Sighting::new(source, spot.message.clone(), spot.header.stamp);
+        sighting.note(name, value);
+        sighting
+    };
+    if message.starts_with(b"KUBELET_FLAGS=") || memchr::memmem::find(message, b"] FLAG: --").is_some() {
+        let flags = FLAG.iter().flat_map(|flag| flag.find_iter(message));
+        let spans = flags.map(|flag| spot.message.start + flag.start()..spot.message.start + flag.end());
+        return spans
+            .map(|span| Sighting {
+                span: span.clone(),
+                ..sighting(Source::KubeletFlag, "flag", Value::Span(span))
+            })
+            .collect();
+    }
+    if !is_command_output && !is_alarming(message) {
+        return Vec::new();
+    }
+    let masked = mask(&String::from_utf8_lossy(&message[..message.len().min(512)]));
+    vec![sighting(Source::ErrorLine, "masked", Value::Text(masked.into()))]
+}
+
+/// Whether `message` is worded like an error.
+pub(crate) fn is_alarming(message: &[u8]) -> bool {
+    ALARMING.as_ref().is_some_and(|words| words.is_match(message))
+}

@@ -1,0 +1,186 @@
+//! A line kept from the scan, raw and with its surroundings, until it is known whether the report quotes it.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::sighting::{Sighting, Value};
+use crate::logs::{Header, Stamp, Unwrapped};
+use crate::redact::{Passage, Redacted};
+use crate::report::Evidence;
+
+pub(super) const CONTEXT_BEFORE: usize = 2048;
+const CONTEXT_AFTER: usize = 1024;
+const LONGEST_FOCUS: usize = 1024;
+/// Lines shown on each side of a quote.
+const NEIGHBOURS: usize = 3;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Example {
+    pub file: Arc<str>,
+    pub line: u64,
+    pub stamp: Option<Stamp>,
+    /// Where in the line the match starts, to order the matches of one pasted line.
+    column: usize,
+    window: Box<[u8]>,
+    focus: Range<usize>,
+    facts: Vec<(String, Value<'static>)>,
+    /// The source line of each line in the window, where unwrapping has made them differ.
+    source_lines: Vec<u64>,
+}
+
+impl Example {
+    /// Keeps what `sighting` saw in `text`, on line `line` of `file`.
+    pub(super) fn new(file: &Arc<str>, line: u64, text: &[u8], sighting: &Sighting<'_>) -> Self {
+        let (focus, window) = bounds(text, &sighting.span);
+        let inside = |at: usize| at.clamp(window.start, window.end) - window.start;
+        let facts = sighting.facts.iter().map(|(name, value)| {
+            let value = match value {
+                Value::Span(span) => Value::Span(inside(span.start)..inside(span.end)),
+                Value::Text(text) => Value::Text(text.to_string().into()),
+            };
+            (name.to_string(), value)
+        });
+        Self {
+            file: file.clone(),
+            line,
+            stamp: sighting.stamp,
+            column: 0,
+            focus: inside(focus.start)..inside(focus.end),
+            facts: facts.collect(),
+            window: text[window].into(),
+            source_lines: Vec::new(),
+        }
+    }
+
+    pub(super) fn in_unwrapped(file: &Arc<str>, unwrapped: &Unwrapped, sighting: &Sighting<'_>) -> Self {
+        let text = unwrapped.text.as_bytes();
+        let (_, window) = bounds(text, &sighting.span);
+        let later_starts = memchr::memchr_iter(b'\n', &text[window.clone()]).map(|at| window.start + at + 1);
+        let source_lines =
+            [window.start].into_iter().chain(later_starts).map(|at| unwrapped.line_at(at)).collect();
+        let line = unwrapped.line_at(sighting.span.start);
+        Self { column: sighting.span.start, source_lines, ..Self::new(file, line, text, sighting) }
+    }
+
+    /// Orders examples of one file.
+    pub(crate) fn position(&self) -> (u64, usize) {
+        (self.line, self.column)
+    }
+
+    /// Whether both are on one line, even after unwrapping.
+    pub(crate) fn shares_line_with(&self, other: &Self) -> bool {
+        let start_of_line = |it: &Self| it.column.saturating_sub(it.focus.start - it.own_line().start);
+        self.file == other.file && self.line == other.line && start_of_line(self) == start_of_line(other)
+    }
+
+    fn own_line(&self) -> Range<usize> {
+        let (before, after) = self.window.split_at(self.focus.start);
+        let start = memchr::memrchr(b'\n', before).map_or(0, |at| at + 1);
+        start..before.len() + memchr::memchr(b'\n', after).unwrap_or(after.len())
+    }
+
+    /// A fact as the log gave it: for reasoning, never for showing.
+    pub(crate) fn fact(&self, name: &str) -> Option<Cow<'_, str>> {
+        self.facts.iter().find(|(known, _)| known == name).map(|(_, value)| value.text(&self.window))
+    }
+
+    /// The line after its prefix, as the log gave it: for reasoning, never for showing.
+    pub(crate) fn message(&self) -> Cow<'_, str> {
+        let line = &self.window[self.own_line()];
+        String::from_utf8_lossy(&line[Header::parse(line).message_start..])
+    }
+
+    /// Every fact, fit to show.
+    pub(crate) fn redacted_facts(&self) -> Vec<(&str, Redacted)> {
+        if self.facts.is_empty() {
+            return Vec::new();
+        }
+        let (lines, index, start) = self.lines();
+        let passage = Passage::new(&lines);
+        let end = lines.get(index).map_or(0, String::len);
+        let redact = |value: &Value<'_>| match value {
+            Value::Span(span) => passage.part(
+                index,
+                span.start.saturating_sub(start).min(end)..span.end.saturating_sub(start).min(end),
+            ),
+            Value::Text(text) => Redacted::new(text),
+        };
+        self.facts.iter().map(|(name, value)| (name.as_str(), redact(value))).collect()
+    }
+
+    /// The line as evidence, with no time or count yet.
+    pub(crate) fn quote(&self, with_neighbours: bool) -> Evidence {
+        let (lines, index, start) = self.lines();
+        let passage = Passage::new(&lines);
+        let neighbours = |range: Range<usize>| {
+            let shown = range
+                .filter(|&index| with_neighbours && lines.get(index).is_some_and(|it| !it.trim().is_empty()));
+            shown.map(|index| passage.excerpt(index, 0..0)).collect()
+        };
+        Evidence {
+            file: Redacted::new(&self.file),
+            line: self.line,
+            text: passage.excerpt(index, self.focus.start - start..self.focus.end - start),
+            time: None,
+            count: 1,
+            before: neighbours(index.saturating_sub(NEIGHBOURS)..index),
+            after: neighbours(index + 1..index + 1 + NEIGHBOURS),
+        }
+    }
+
+    /// The nearest line above this one that `choose` accepts, given its header and message. Its message
+    /// becomes the fact `detail`.
+    pub(crate) fn line_above(&self, choose: impl Fn(&Header<'_>, &[u8]) -> bool) -> Option<Self> {
+        let above = &self.window[..self.own_line().start];
+        let mut end = above.len();
+        (1..).zip(above.strip_suffix(b"\n")?.rsplit(|&byte| byte == b'\n')).find_map(|(distance, line)| {
+            end -= line.len() + 1;
+            let header = Header::parse(line);
+            let focus = end + header.message_start..end + line.len();
+            let index = memchr::memchr_iter(b'\n', &above[..end]).count();
+            choose(&header, &line[header.message_start..]).then(|| Self {
+                line: self
+                    .source_lines
+                    .get(index)
+                    .copied()
+                    .unwrap_or(self.line.saturating_sub(distance).max(1)),
+                stamp: header.stamp,
+                column: self.column.saturating_sub(self.focus.start - focus.start),
+                facts: vec![("detail".into(), Value::Span(focus.clone()))],
+                focus,
+                ..self.clone()
+            })
+        })
+    }
+
+    /// The window's lines, the index of this example's own, and that line's offset in the window.
+    fn lines(&self) -> (Vec<String>, usize, usize) {
+        // One character for each stray byte keeps the offsets true.
+        let text: String =
+            self.window.utf8_chunks().flat_map(|it| [it.valid(), &"????"[..it.invalid().len()]]).collect();
+        let start = self.own_line().start;
+        let index = memchr::memchr_iter(b'\n', &self.window[..start]).count();
+        (text.split('\n').map(String::from).collect(), index, start)
+    }
+}
+
+/// The part of `span` to keep, and the window around it. The window never ends inside a word, where half a
+/// secret would no longer look like one, unless the word is too long to be quoted whole anyway.
+fn bounds(text: &[u8], span: &Range<usize>) -> (Range<usize>, Range<usize>) {
+    let focus = span.start..span.end.min(span.start + LONGEST_FOCUS);
+    let (mut start, mut end) =
+        (focus.start.saturating_sub(CONTEXT_BEFORE), text.len().min(focus.end + CONTEXT_AFTER));
+    if start > 0 {
+        let before = &text[start..focus.start];
+        start +=
+            memchr::memchr(b'\n', before).or_else(|| memchr::memchr(b' ', before)).map_or(0, |at| at + 1);
+    }
+    if end < text.len() {
+        let after = &text[focus.end..end];
+        end = memchr::memrchr(b'\n', after)
+            .or_else(|| memchr::memrchr(b' ', after))
+            .map_or(end, |at| focus.end + at);
+    }
+    (focus, start..end)
+}

@@ -1,0 +1,200 @@
+//! Streams times signals: one parallel pass in bounded memory, which keeps all that any command needs.
+
+mod bulk;
+mod chunks;
+mod comparison;
+mod example;
+mod narrative;
+mod run;
+mod sighting;
+mod steps;
+mod tally;
+
+use std::io::{self, Read};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::Error;
+use crate::layout::Place;
+use crate::logs::journal::{self, JournalText};
+use crate::logs::sniff;
+use crate::redact::Redacted;
+use crate::report::Problem;
+use crate::rules::Rules;
+use crate::rules::schema::LogKind;
+use crate::source::{self, Input, Limits, Stream};
+use chunks::{Chunk, Chunks};
+pub(crate) use comparison::is_alarming;
+pub(crate) use example::Example;
+pub(crate) use run::{Attempts, Run, Runs, Stop};
+pub(crate) use sighting::Source;
+pub(crate) use steps::TracedStep;
+pub(crate) use tally::{Key, Tallies, Tally};
+
+/// All that the scan keeps of one node.
+#[derive(Debug, Default)]
+pub(crate) struct NodeRecord {
+    pub input: String,
+    /// By name.
+    pub files: Vec<FileRecord>,
+    /// In all of them together.
+    pub lines: u64,
+    pub problems: Vec<Problem>,
+    /// From the journal-like logs.
+    pub tallies: Tallies,
+    /// From the narrative logs, by name.
+    pub stories: Vec<Story>,
+}
+
+impl NodeRecord {
+    pub(crate) fn kind_of(&self, file: &str) -> LogKind {
+        let index = self.files.partition_point(|known| *known.name < *file);
+        self.files.get(index).map_or(LogKind::Message, |known| known.kind)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct FileRecord {
+    pub name: Arc<str>,
+    pub kind: LogKind,
+    pub bytes: u64,
+    pub lines: u64,
+    pub content_hash: u128,
+}
+
+/// What one narrative log tells.
+#[derive(Debug)]
+pub(crate) struct Story {
+    pub file: Arc<str>,
+    pub kind: LogKind,
+    /// Whether it is some unknown text that lay among other files.
+    pub stray: bool,
+    /// What stands outside any run of the script.
+    pub logged: Tallies,
+    pub runs: Runs,
+}
+
+impl Story {
+    /// Everything seen outside the earlier runs.
+    pub(crate) fn current_tallies(&self) -> impl Iterator<Item = (Source, &Key, &Tally)> + Clone {
+        let run = &self.runs.last;
+        let stops = run.stops.iter().chain([&run.tail]).map(|stop| &stop.tallies);
+        [&self.logged, &run.passed].into_iter().chain(stops).flat_map(Tallies::iter)
+    }
+}
+
+/// How to scan.
+#[derive(Clone, Copy)]
+pub(crate) struct Scan<'a> {
+    pub rules: &'a Rules,
+    pub limits: &'a Limits,
+    /// Also keep error lines and kubelet flags, to compare with another node.
+    pub compares: bool,
+}
+
+/// The log being scanned.
+struct Log<'a> {
+    rules: &'a Rules,
+    compares: bool,
+    file: Arc<str>,
+    kind: LogKind,
+    family: &'static str,
+}
+
+/// Where the threads put what they find.
+#[derive(Default)]
+struct Findings {
+    files: Mutex<Vec<FileRecord>>,
+    tallies: Mutex<Tallies>,
+    stories: Mutex<Vec<Story>>,
+}
+
+impl Scan<'_> {
+    /// Scans `inputs` as one node.
+    pub(crate) fn node(self, inputs: &[Input]) -> Result<NodeRecord, Error> {
+        let (findings, mut problems) = (Findings::default(), Vec::new());
+        for input in inputs {
+            let name = input.name();
+            let full_name = |file: &str| match inputs {
+                [_] => file.to_string(),
+                _ if name.ends_with(file) => name.clone(),
+                _ => format!("{}/{file}", name.trim_end_matches('/')),
+            };
+            let files_before = lock(&findings.files).len();
+            let each = |stream: Stream<'_>| self.stream(full_name(&stream.name).into(), stream, &findings);
+            let losses = source::read(input, self.limits, &each)?;
+            if lock(&findings.files).len() == files_before && losses.is_empty() {
+                return Err(Error::no_logs(&name));
+            }
+            problems.extend(
+                losses.into_iter().map(|it| Problem { file: Redacted::new(&full_name(&it.file)), ..it }),
+            );
+        }
+        let mut record = NodeRecord {
+            input: inputs.iter().map(Input::name).collect::<Vec<_>>().join(", "),
+            files: std::mem::take(&mut lock(&findings.files)),
+            tallies: std::mem::take(&mut lock(&findings.tallies)),
+            stories: std::mem::take(&mut lock(&findings.stories)),
+            lines: 0,
+            problems,
+        };
+        record.lines = record.files.iter().map(|file| file.lines).sum();
+        record.files.sort_by(|a, b| (&a.name, a.content_hash).cmp(&(&b.name, b.content_hash)));
+        record.stories.sort_by(|a, b| a.file.cmp(&b.file));
+        Ok(record)
+    }
+
+    fn stream(self, file: Arc<str>, stream: Stream<'_>, findings: &Findings) -> io::Result<()> {
+        let Stream { place, alone, bytes, .. } = stream;
+        let mut magic = Vec::new();
+        let early_end = bytes.take(journal::MAGIC.len() as u64).read_to_end(&mut magic);
+        let mut whole = magic.as_slice().chain(bytes);
+        if magic == journal::MAGIC {
+            self.text(file, place, alone, &mut JournalText::new(whole), findings)
+        } else {
+            early_end.and_then(|_| self.text(file, place, alone, &mut whole, findings))
+        }
+    }
+
+    fn text(
+        self,
+        file: Arc<str>,
+        place: Option<&Place>,
+        alone: bool,
+        text: &mut dyn Read,
+        findings: &Findings,
+    ) -> io::Result<()> {
+        let mut chunks = Chunks::new(text, self.limits.max_line);
+        let Some(first) = chunks.next(Chunk::default()) else { return chunks.finish() };
+        let known = place.map(|place| (place.kind, place.family));
+        let Some((kind, family)) = known.or_else(|| Some((sniff::kind(first.lines())?, "other"))) else {
+            return Ok(());
+        };
+        let stray = kind == LogKind::Message && !alone;
+        if stray && !chunks.is_at_end() {
+            return Ok(());
+        }
+        tracing::debug!(file = %Redacted::new(&file), %kind, "scanning");
+
+        let log = Log { rules: self.rules, compares: self.compares, file, kind, family };
+        if is_narrative(&log) {
+            let story = Story { stray, ..narrative::scan(&log, first, &mut chunks) };
+            lock(&findings.stories).push(story);
+        } else {
+            bulk::scan(&log, first, &mut chunks, &findings.tallies);
+        }
+        let (bytes, lines, content_hash) = (chunks.bytes, chunks.line_feeds, chunks.content_hash());
+        lock(&findings.files).push(FileRecord { name: log.file, kind, bytes, lines, content_hash });
+        chunks.finish()
+    }
+}
+
+fn is_narrative(log: &Log<'_>) -> bool {
+    use LogKind::{CloudInit, Config, CseOutput, Handler, Message, Provision, Status, Windows};
+    matches!(log.kind, Provision | CseOutput | Windows | Status | Handler | Config | Message)
+        || (log.kind == CloudInit && log.family != "cloud-init")
+}
+
+/// Nothing panics while it holds a lock, so a poisoned one is as good as any.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

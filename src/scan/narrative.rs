@@ -1,0 +1,217 @@
+//! The lane for logs that tell a story: traces, status files and pastes, read in order.
+//!
+//! Here a line can take its host from the command above it, and belongs to a step that passed or failed.
+
+use std::ops::Range;
+
+use super::chunks::{Chunk, Chunks};
+use super::example::Example;
+use super::run::{RunBuilder, Runs};
+use super::sighting::{Carried, HOST_FACTS, Sighting, Source, Spot, Value, role_of};
+use super::tally::{Key, Tallies, Tally};
+use super::{Log, Story, comparison};
+use crate::logs::trace::{self, Cue};
+use crate::logs::{Address, Command, Unwrapped};
+use crate::rules::DOCUMENTATION_ROLE;
+use crate::rules::schema::LogKind;
+
+/// A URL in some output speaks for this many lines below it.
+const REACH_OF_A_URL: u32 = 3;
+
+pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>) -> Story {
+    let mut reader = Reader::new(log);
+    let mut next = Some(first);
+    while let Some(chunk) = next {
+        let unwrap = match log.kind {
+            LogKind::Message | LogKind::Status | LogKind::Handler | LogKind::Windows => Unwrapped::new,
+            _ => Unwrapped::plain,
+        };
+        reader.read(&unwrap(chunk.lines(), chunk.first_line));
+        next = chunks.next(chunk);
+    }
+    let Reader { logged, runs, run, .. } = reader;
+    Story { file: log.file.clone(), kind: log.kind, stray: false, logged, runs: runs.end_with(run) }
+}
+
+struct Reader<'a> {
+    log: &'a Log<'a>,
+    logged: Tallies,
+    runs: Runs,
+    run: RunBuilder,
+    /// Whether lines are the script's output, as opposed to text around a pasted trace.
+    in_trace: bool,
+    carried: Carried,
+    /// For how many more lines the carried host holds; `None` while its command lasts.
+    host_reach: Option<u32>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(log: &'a Log<'a>) -> Self {
+        let mut carried = Carried::new();
+        if log.family == "status"
+            && log.file.contains("/status/")
+            && !log.file.to_lowercase().contains("customscript")
+        {
+            carried.insert("provisions".into(), "no".into());
+        }
+        let in_trace = matches!(log.kind, LogKind::Provision | LogKind::CseOutput | LogKind::Windows);
+        let (logged, runs, run) = Default::default();
+        Self { log, logged, runs, run, in_trace, carried, host_reach: None }
+    }
+
+    fn read(&mut self, unwrapped: &Unwrapped) {
+        let text = unwrapped.text.as_bytes();
+        // Whatever is inside a status file or a result is as varied as a paste.
+        let kind = if self.log.kind == LogKind::Status { LogKind::Message } else { self.log.kind };
+        let candidates = self.log.rules.matcher.candidates(text, kind);
+        let mut candidates = candidates.iter().peekable();
+        let mut start = 0;
+        for line in unwrapped.text.split('\n') {
+            let range = start..start + line.len();
+            start = range.end + 1;
+            let mut patterns: Vec<usize> = std::iter::from_fn(|| candidates.next_if(|it| it.offset < start))
+                .map(|it| it.pattern)
+                .collect();
+            patterns.sort_unstable();
+            patterns.dedup();
+            if !line.trim().is_empty() {
+                self.read_line(unwrapped, range, kind, &patterns);
+            }
+        }
+    }
+
+    fn read_line(&mut self, unwrapped: &Unwrapped, range: Range<usize>, kind: LogKind, patterns: &[usize]) {
+        let (rules, line) = (self.log.rules, unwrapped.text[range.clone()].trim_end());
+        let spot = Spot::new(unwrapped.text.as_bytes(), range.clone());
+        let traced = trace::traced(line).is_some();
+        // A journal line stands on its own, even where a script printed it.
+        let is_logged = spot.header.is_present() && self.log.kind != LogKind::Windows;
+        let tells_of_runs = !matches!(self.log.kind, LogKind::CloudInit | LogKind::Config | LogKind::Handler);
+        let cue = if tells_of_runs && spot.header.program.is_none() { trace::cue(line) } else { Cue::Output };
+        self.in_trace |= tells_of_runs && (traced || line.ends_with("\"Output\": \""));
+        self.in_trace &= !line.starts_with("\", \"Error\":") && !line.starts_with("[stderr]");
+        let is_output = self.in_trace && !is_logged && cue == Cue::Output;
+        let ends_run = matches!(cue, Cue::Fails(_) | Cue::RunFinishes);
+
+        let nothing = Carried::new();
+        let mut sightings = Vec::new();
+        for found in rules.matcher.matches(spot.line(kind, traced), patterns) {
+            let remembers = rules.signals[found.signal].remembers;
+            let sighting = spot.sighting(
+                rules,
+                found,
+                if spot.header.program.is_some() { &nothing } else { &self.carried },
+            );
+            if remembers {
+                self.remember(&sighting, spot.text);
+            }
+            sightings.push(sighting);
+        }
+        sightings.extend(self.other_sightings(&spot, traced, is_output));
+        for sighting in &sightings {
+            self.count(unwrapped, &spot, sighting, self.in_trace && !is_logged);
+        }
+        if !traced {
+            self.follow_urls(&spot);
+        }
+        if is_output || cue != Cue::Output {
+            self.follow_run(unwrapped, range.start..range.start + line.len(), &spot, cue);
+        }
+        // People paste other logs below a trace.
+        self.in_trace &= !(ends_run && self.log.kind == LogKind::Message);
+    }
+
+    fn other_sightings<'r>(&self, spot: &Spot<'_>, traced: bool, is_output: bool) -> Vec<Sighting<'r>> {
+        let mut found =
+            if self.log.compares && !traced { comparison::sightings(spot, is_output) } else { Vec::new() };
+        if self.log.family == "hostname" {
+            let mut name = Sighting::new(Source::HostName, spot.message.clone(), None);
+            name.note("name", Value::Span(spot.message.clone()));
+            found.push(name);
+        }
+        if spot.header.stamp.is_some() && (spot.header.host.is_some() || self.log.kind == LogKind::Message) {
+            found.push(Sighting::new(Source::Edge, spot.message.clone(), spot.header.stamp));
+        }
+        found
+    }
+
+    fn count(&mut self, unwrapped: &Unwrapped, spot: &Spot<'_>, sighting: &Sighting<'_>, in_step: bool) {
+        let (log, mut key) = (self.log, Key::default());
+        key.set(sighting, spot.text, log.family, spot.header.host);
+        let tallies = if in_step { self.run.window() } else { &mut self.logged };
+        let example = || Example::in_unwrapped(&log.file, unwrapped, sighting);
+        tallies.add(sighting.source, key, || Tally::of(log.family, spot.header.host, example()));
+    }
+
+    fn follow_run(&mut self, unwrapped: &Unwrapped, line: Range<usize>, spot: &Spot<'_>, cue: Cue<'_>) {
+        let mut sighting = Sighting::new(Source::Trace, line.clone(), spot.header.stamp);
+        match &cue {
+            Cue::RunOpens if self.run.has_worked() => self.runs.add(std::mem::take(&mut self.run)),
+            Cue::Runs(command) => {
+                self.describe(command, line.end - command.text.len(), spot.text, &mut sighting)
+            }
+            Cue::Passes | Cue::StepOpens(_) => self.forget_host(),
+            Cue::Output => sighting.note("detail", Value::Span(line.clone())),
+            _ => {}
+        }
+        let example = || Example::in_unwrapped(&self.log.file, unwrapped, &sighting);
+        let number = unwrapped.line_at(line.start);
+        self.run.follow(cue, &unwrapped.text[line], number, example);
+    }
+
+    /// Notes what the command at `start` is and which host it talks to.
+    fn describe(&mut self, command: &Command<'_>, start: usize, text: &[u8], sighting: &mut Sighting<'a>) {
+        sighting.note("command", Value::Span(start..start + command.text.len()));
+        sighting.note("program", Value::Text(command.program().to_string().into()));
+        if command.opens_retries {
+            self.forget_host();
+        }
+        if let Some(address) = command.address() {
+            sighting.note_address(
+                &address,
+                role_of(self.log.rules, &address, command.text.as_bytes()),
+                text,
+                start,
+            );
+            self.forget_host();
+            self.remember(sighting, text);
+        }
+    }
+
+    /// apt, and anything wrapped, names the URL on one line and the error on the next.
+    fn follow_urls(&mut self, spot: &Spot<'_>) {
+        if self.carried.contains_key("host") && self.host_reach.is_none() {
+            return;
+        }
+        let found =
+            Address::last_url(spot.message()).map(|it| (role_of(self.log.rules, &it, spot.message()), it));
+        match (found.filter(|(role, _)| *role != DOCUMENTATION_ROLE), self.host_reach) {
+            (Some((role, address)), _) => {
+                let mut sighting = Sighting::new(Source::Trace, spot.message.clone(), None);
+                sighting.note_address(&address, role, spot.text, spot.message.start);
+                self.forget_host();
+                self.remember(&sighting, spot.text);
+                self.host_reach = Some(REACH_OF_A_URL);
+            }
+            (None, Some(lines @ 2..)) => self.host_reach = Some(lines - 1),
+            (None, _) => self.forget_host(),
+        }
+    }
+
+    fn remember(&mut self, sighting: &Sighting<'_>, text: &[u8]) {
+        if let Some(host) = sighting.fact("host") {
+            if self.carried.get("host").is_some_and(|known| *known != host.text(text)) {
+                self.forget_host();
+            }
+            self.host_reach = None;
+        }
+        for (name, value) in sighting.facts.iter().filter(|(name, _)| *name != "command") {
+            self.carried.insert(name.to_string(), value.text(text).into_owned());
+        }
+    }
+
+    fn forget_host(&mut self) {
+        self.carried.retain(|name, _| !HOST_FACTS.contains(&name.as_str()));
+        self.host_reach = None;
+    }
+}

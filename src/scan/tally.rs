@@ -1,0 +1,139 @@
+//! Counts of like lines. Merging is associative and commutative, so the thread count cannot show.
+
+use std::collections::BTreeMap;
+
+use super::example::Example;
+use super::sighting::{Sighting, Source};
+use crate::logs::Stamp;
+use crate::rules::OTHER_ROLE;
+
+/// Facts that vary between lines that are otherwise one observation.
+const INCIDENTAL: [&str; 5] = ["detail", "time", "url", "artifact", "address"];
+
+/// Lines with the same source, facts, log family and host name.
+#[derive(Clone, Debug)]
+pub(crate) struct Tally {
+    pub family: &'static str,
+    /// The host name in the lines' prefix, in lower case.
+    pub host: Option<String>,
+    pub count: u64,
+    pub first: Example,
+    pub last: Example,
+}
+
+impl Tally {
+    pub(super) fn of(family: &'static str, host: Option<&[u8]>, example: Example) -> Self {
+        let host = host.map(|host| String::from_utf8_lossy(host).to_lowercase());
+        Self { family, host, count: 1, first: example.clone(), last: example }
+    }
+
+    fn absorb(&mut self, other: Self) {
+        fn order(example: &Example) -> impl Ord {
+            (example.stamp, &example.file, example.position())
+        }
+        self.count += other.count;
+        if order(&other.first) < order(&self.first) {
+            self.first = other.first;
+        }
+        if order(&other.last) > order(&self.last) {
+            self.last = other.last;
+        }
+    }
+}
+
+/// What tells one tally of a source from another. Smaller keys survive the cap.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Key {
+    /// Thousands of pod addresses must not crowd out the API server.
+    unknown_host: bool,
+    facts: Vec<u8>,
+    host: Vec<u8>,
+    family: &'static str,
+    era: u8,
+}
+
+impl Key {
+    /// Makes this the key of `sighting`, in the memory that it already has.
+    pub(super) fn set(
+        &mut self,
+        sighting: &Sighting<'_>,
+        text: &[u8],
+        family: &'static str,
+        host: Option<&[u8]>,
+    ) {
+        const LONGEST_VALUE: usize = 256;
+        self.unknown_host =
+            sighting.fact("role").is_some_and(|role| role.bytes(text) == OTHER_ROLE.as_bytes());
+        self.facts.clear();
+        for (_, value) in sighting.facts.iter().filter(|(name, _)| !INCIDENTAL.contains(name)) {
+            self.facts.extend(value.bytes(text).iter().take(LONGEST_VALUE));
+            self.facts.push(0);
+        }
+        self.host.clear();
+        self.host.extend(host.unwrap_or_default());
+        self.family = family;
+        self.era = sighting.stamp.map_or(0, Stamp::era);
+    }
+
+    /// The part that is the same in every log.
+    pub(crate) fn facts(&self) -> &[u8] {
+        &self.facts
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+struct Capped {
+    kept: BTreeMap<Key, Tally>,
+    overflowed: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tallies(BTreeMap<Source, Capped>);
+
+impl Tallies {
+    /// Counts a tally in. `tally` is not called if its key is beyond the cap. A key among the smallest is
+    /// never dropped, so what remains does not depend on the order of arrival.
+    pub(super) fn add(&mut self, source: Source, key: Key, tally: impl FnOnce() -> Tally) {
+        let cap = if matches!(source, Source::ErrorLine | Source::KubeletFlag) { 1024 } else { 64 };
+        let Capped { kept, overflowed } = self.0.entry(source).or_default();
+        if let Some(known) = kept.get_mut(&key) {
+            return known.absorb(tally());
+        }
+        if kept.len() == cap {
+            *overflowed = true;
+            match kept.last_entry() {
+                Some(largest) if *largest.key() > key => drop(largest.remove()),
+                _ => return,
+            }
+        }
+        kept.insert(key, tally());
+    }
+
+    pub(super) fn merge(&mut self, other: Self) {
+        for (source, Capped { kept, overflowed }) in other.0 {
+            self.0.entry(source).or_default().overflowed |= overflowed;
+            kept.into_iter().for_each(|(key, tally)| self.add(source, key, || tally));
+        }
+    }
+
+    /// Takes out the tallies last seen before line `line`.
+    pub(super) fn split_off_before(&mut self, line: u64) -> Self {
+        let split = |(source, capped): (&Source, &mut Capped)| {
+            let kept = capped.kept.extract_if(.., |_, tally| tally.last.line < line).collect();
+            (*source, Capped { kept, overflowed: false })
+        };
+        Self(self.0.iter_mut().map(split).collect())
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Source, &Key, &Tally)> + Clone {
+        self.0
+            .iter()
+            .flat_map(|(source, capped)| capped.kept.iter().map(|(key, tally)| (*source, key, tally)))
+    }
+
+    /// The sources that had more distinct tallies than are kept, each with one of them.
+    pub(crate) fn overflowed(&self) -> impl Iterator<Item = (Source, &Tally)> {
+        let full = self.0.iter().filter(|(_, capped)| capped.overflowed);
+        full.filter_map(|(source, capped)| Some((*source, capped.kept.values().next_back()?)))
+    }
+}
