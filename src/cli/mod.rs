@@ -2,6 +2,7 @@
 
 mod args;
 mod explain;
+mod fleet;
 mod generate;
 mod node;
 mod output;
