@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use crate::redact::Redacted;
 use crate::report::Report;
+use crate::rules::schema::Tier;
 use crate::scan::{NodeRecord, Scan, Source};
 use crate::{Error, Input, Limits, Rules, diagnose::diagnose};
 
@@ -12,6 +13,8 @@ use crate::{Error, Input, Limits, Rules, diagnose::diagnose};
 enum Claim {
     Fires(usize),
     IsCause,
+    /// For a finding that may never stand alone.
+    IsCauseOrSymptom,
     IsHarmless,
 }
 
@@ -47,7 +50,8 @@ fn examples(rules: &Rules) -> Vec<Example<'_>> {
         .iter()
         .enumerate()
         .map(|(index, it)| (&it.id, Claim::Fires(index), &it.matches, &it.rejects));
-    let causes = catalogue.rules.iter().map(|it| (&it.id, Claim::IsCause, &it.matches, &it.rejects));
+    let claim = |tier| if tier == Tier::Symptom { Claim::IsCauseOrSymptom } else { Claim::IsCause };
+    let causes = catalogue.rules.iter().map(|it| (&it.id, claim(it.tier), &it.matches, &it.rejects));
     let steps = catalogue.steps.iter().map(|it| (&it.id, Claim::IsCause, &it.matches, &it.rejects));
     let harmless = catalogue.harmless.iter().map(|it| (&it.id, Claim::IsHarmless, &it.matches, &it.rejects));
     let entries = signals.chain(causes).chain(steps).chain(harmless);
@@ -74,8 +78,11 @@ impl Example<'_> {
             (Claim::IsHarmless, true) if !is_set_aside => Some("it does not set its example aside".into()),
             (Claim::IsHarmless, true) if !report.causes.is_empty() => Some(gives(&report)),
             (Claim::IsHarmless, false) if is_set_aside => Some("it sets its near miss aside".into()),
-            (Claim::IsCause, true) if rank != Some(0) => Some(gives(&report)),
-            (Claim::IsCause, false) if rank.is_some() => Some("it is a cause in its near miss".into()),
+            (Claim::IsCauseOrSymptom, true) if report.symptoms.iter().any(|it| *it.rule == *self.id) => None,
+            (Claim::IsCause | Claim::IsCauseOrSymptom, true) if rank != Some(0) => Some(gives(&report)),
+            (Claim::IsCause | Claim::IsCauseOrSymptom, false) if rank.is_some() => {
+                Some("it is a cause in its near miss".into())
+            }
             _ => None,
         })
     }

@@ -69,8 +69,9 @@ impl<'a> Command<'a> {
         let mut words = vec![self.program()];
         match self.address() {
             Some(address) => words.push(&self.text[address.host]),
-            None => words
-                .extend(self.text.split(' ').skip(1).filter(|it| !is_limit(it)).take_while(is_plain).take(2)),
+            None => words.extend(
+                self.text.split(' ').skip(1).skip_while(|it| is_number(it)).take_while(is_plain).take(2),
+            ),
         }
         words.join(" ")
     }
@@ -78,7 +79,11 @@ impl<'a> Command<'a> {
 
 /// A count, a duration, a switch, or an option of `timeout`.
 fn is_limit(word: &str) -> bool {
-    word.starts_with(|c: char| c.is_ascii_digit() || c == '-') || matches!(word, "true" | "false")
+    is_number(word) || word.starts_with('-') || matches!(word, "true" | "false")
+}
+
+fn is_number(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_digit())
 }
 
 #[cfg(test)]

@@ -49,9 +49,11 @@ mod tests {
     fn every_row_parses_and_names_a_step() {
         let rules = Rules::builtin().unwrap();
         assert_eq!(exit_codes().count(), rows().count());
-        let orphans: Vec<_> =
-            exit_codes().filter(|row| row.code != 0 && rules.step_of(row).is_none()).collect();
-        assert!(orphans.is_empty(), "{orphans:#?}");
+        let orphans: Vec<_> = exit_codes()
+            .filter(|row| row.code != 0 && rules.step_of(row).is_none())
+            .map(|row| row.name.unwrap_or(row.step))
+            .collect();
+        assert!(orphans.is_empty(), "{orphans:?}");
         assert!(exit_codes().all(|row| GENERATIONS.contains(&row.generation)));
     }
 }

@@ -5,6 +5,8 @@ mod matcher;
 mod prefilter;
 mod roles;
 pub(crate) mod schema;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 use std::path::Path;

@@ -56,5 +56,5 @@ fn log_lines_stay_apart() {
 
 #[test]
 fn latin_1_is_read() {
-    assert_eq!(Unwrapped::new(b"caf\xe9\xa0\x91x\x92", 1).text, "café 'x'\n");
+    assert_eq!(Unwrapped::new(b"caf\xe9s\xa0\x91x\x92", 1).text, "cafés 'x'\n");
 }
