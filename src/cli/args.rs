@@ -39,6 +39,14 @@ pub(super) struct Arguments {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
+    /// Diagnose every node under a folder, and group them by cause
+    Batch(super::batch::Arguments),
+    /// Make one fleet report from the JSON Lines of several batch runs
+    Merge {
+        /// JSON Lines, one node's JSON report, or - for stdin
+        #[arg(value_name = "FILE", required = true)]
+        files: Vec<PathBuf>,
+    },
     /// Show what happened, in order, across all of a node's logs
     Timeline {
         /// As for a diagnosis

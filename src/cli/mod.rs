@@ -1,9 +1,11 @@
 //! The command line: arguments, and a short file per command.
 
 mod args;
+mod batch;
 mod explain;
 mod fleet;
 mod generate;
+mod merge;
 mod node;
 mod output;
 mod rules;
@@ -38,6 +40,8 @@ pub fn main() -> ExitCode {
     let Arguments { command, inputs, common } = Arguments::parse();
     let status = prepare(&common).and_then(|()| match command {
         None => node::diagnose(&inputs, &common),
+        Some(Command::Batch(arguments)) => batch::run(&arguments, &common),
+        Some(Command::Merge { files }) => merge::run(&files, &common),
         Some(Command::Timeline { inputs }) => node::timeline(&inputs, &common),
         Some(Command::Explain { what }) => explain::run(&what.join(" "), &common),
         Some(Command::Rules(action)) => rules::run(action, &common),

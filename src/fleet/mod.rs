@@ -2,6 +2,7 @@
 
 mod builder;
 mod contrast;
+mod naming;
 #[cfg(test)]
 pub(crate) mod samples;
 #[cfg(test)]

@@ -5,6 +5,7 @@
 
 mod blob;
 mod capture;
+pub(crate) mod discover;
 mod format;
 mod input;
 mod limits;

@@ -33,6 +33,11 @@ pub(super) fn read(reading: &Reading<'_>, directory: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Whether `directory` is a machine's whole file system.
+pub(super) fn is_system(directory: &Path) -> bool {
+    Root(directory.to_owned()).is_system()
+}
+
 fn list(listing: &mut Listing<'_>, is_system: bool, is_var_log: bool) -> Result<(), Refused> {
     let folder = if is_var_log { VAR_LOG } else { "" };
     if is_system {
