@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
-use super::{Failure, generate, rules};
+use super::{Failure, generate, rules, ssh};
 use crate::{Input, Limits, Options, Rules};
 
 const EXAMPLES: &str = "\
@@ -47,6 +47,8 @@ pub(super) enum Command {
         #[arg(value_name = "FILE", required = true)]
         files: Vec<PathBuf>,
     },
+    /// Capture a node's logs over SSH and diagnose them
+    Ssh(ssh::Arguments),
     /// Show what happened, in order, across all of a node's logs
     Timeline {
         /// As for a diagnosis

@@ -9,6 +9,7 @@ mod merge;
 mod node;
 mod output;
 mod rules;
+mod ssh;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -42,6 +43,7 @@ pub fn main() -> ExitCode {
         None => node::diagnose(&inputs, &common),
         Some(Command::Batch(arguments)) => batch::run(&arguments, &common),
         Some(Command::Merge { files }) => merge::run(&files, &common),
+        Some(Command::Ssh(arguments)) => ssh::run(&arguments, &common),
         Some(Command::Timeline { inputs }) => node::timeline(&inputs, &common),
         Some(Command::Explain { what }) => explain::run(&what.join(" "), &common),
         Some(Command::Rules(action)) => rules::run(action, &common),

@@ -6,8 +6,23 @@ use std::io::{self, Read};
 use super::member::Member;
 use super::reading::Reading;
 
-const LOSS_LIST: &str = "capture-problems.txt";
+pub(super) const LOSS_LIST: &str = "capture-problems.txt";
 const MAX_BYTES: u64 = 1 << 20;
+
+/// A line of the list.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Loss {
+    pub file: String,
+    pub what: String,
+    pub decisive: bool,
+}
+
+impl Loss {
+    pub fn line(&self) -> String {
+        let weight = if self.decisive { "decisive" } else { "minor" };
+        format!("{}\t{}\t{weight}\n", self.file.replace('\t', " "), self.what)
+    }
+}
 
 /// If `member` is the list, the prefix of the names beside it.
 pub(super) fn folder_of_loss_list(member: &Member) -> Option<&str> {

@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::Remote;
+
 /// Something to diagnose: a bundle, a directory, a log or an error message. Its content tells which.
 #[derive(Clone)]
 pub struct Input {
@@ -14,6 +16,7 @@ pub struct Input {
 pub(super) enum Origin {
     Path(PathBuf),
     Stdin,
+    Ssh(Arc<Remote>),
     Bytes { name: String, bytes: Arc<Vec<u8>> },
 }
 
@@ -33,11 +36,17 @@ impl Input {
         Self { origin: Origin::Bytes { name: name.into(), bytes: Arc::new(bytes) } }
     }
 
+    /// A live node. It is captured when it is diagnosed.
+    pub(crate) fn ssh(remote: Arc<Remote>) -> Self {
+        Self { origin: Origin::Ssh(remote) }
+    }
+
     /// The input as the user named it.
     pub(crate) fn name(&self) -> String {
         match &self.origin {
             Origin::Path(path) => path.to_string_lossy().into_owned(),
             Origin::Stdin => "stdin".to_owned(),
+            Origin::Ssh(remote) => remote.destination.clone(),
             Origin::Bytes { name, .. } => name.clone(),
         }
     }

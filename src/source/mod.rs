@@ -1,6 +1,6 @@
-//! Bytes in: an archive, a directory, a file or stdin, as named, forward-only streams of UTF-8.
+//! Bytes in: an archive, a directory, a file, stdin or SSH, as named, forward-only streams of UTF-8.
 //!
-//! `tree`, `zip` and `tar` list files. `unpack` tells each file's format by its content, and either
+//! `tree`, `zip`, `tar` and `ssh` list files. `unpack` tells each file's format by its content, and either
 //! recurses into it or hands it on. `reading` holds what they share: the limits and the losses.
 
 mod blob;
@@ -12,6 +12,7 @@ mod limits;
 mod lookahead;
 mod member;
 mod reading;
+mod ssh;
 mod tar;
 #[cfg(test)]
 mod tests;
@@ -33,6 +34,7 @@ use input::Origin;
 pub use limits::Limits;
 use member::Member;
 use reading::Reading;
+pub(crate) use ssh::{Bundle, Remote, digest_script};
 
 /// One file's content: unpacked, and UTF-8 if it was UTF-16.
 pub(crate) struct Stream<'a> {
@@ -57,6 +59,7 @@ pub(crate) fn read(
     match &input.origin {
         Origin::Stdin => unpack::stream(&reading, &Member::alone(&name), &mut io::stdin()),
         Origin::Bytes { bytes, .. } => unpack::blob(&reading, &Member::alone(&name), Blob::Memory(bytes)),
+        Origin::Ssh(remote) => ssh::read(&reading, remote)?,
         Origin::Path(path) => read_path(&reading, path).map_err(|error| cannot_open(&name, &error))?,
     }
     reading.finish()

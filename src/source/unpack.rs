@@ -10,6 +10,7 @@ use super::format::{self, Format, HEAD, UTF8_BOM};
 use super::lookahead::Lookahead;
 use super::member::Member;
 use super::reading::Reading;
+use super::ssh::digest;
 use super::{capture, tar, zip};
 use crate::error::Error;
 use crate::layout;
@@ -69,7 +70,7 @@ fn by_format(
         _ if member.place == Some(layout::journal()) => log(reading, member, bytes)?,
         Format::Utf16(encoding) => {
             let mut decoded = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(bytes);
-            log(reading, member, Lookahead::new(&mut decoded, UTF8_BOM.len()))?;
+            log(reading, member, Lookahead::new(&mut decoded, HEAD))?;
         }
         Format::OtherArchive(what) if !member.alone => {
             reading.lose(&member.name, &format!("it is {what}; unpack it first"), member.is_decisive());
@@ -90,6 +91,9 @@ fn log(reading: &Reading<'_>, member: &Member, mut bytes: Lookahead<&mut dyn Rea
     let is_empty = bytes.fill_buf()?.is_empty();
     if is_empty && member.alone {
         return Err(reading.refuse(|input| Error::Empty { input }).into());
+    }
+    if member.place.is_none() && digest::is_digest(bytes.peek(HEAD)) {
+        return digest::read(reading, member, &mut bytes);
     }
     let mut bytes = reading.meter_log(bytes);
     match capture::folder_of_loss_list(member) {

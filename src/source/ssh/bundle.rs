@@ -1,0 +1,64 @@
+//! The zip that `--save` writes while the logs arrive.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+/// A zip that only its owner can read, and that appears whole or not at all.
+pub(crate) struct Bundle {
+    /// A failed write must not end the capture, so the error waits here for `finish`.
+    zip: io::Result<ZipWriter<NamedTempFile>>,
+    path: PathBuf,
+    is_empty: bool,
+    is_complete: bool,
+}
+
+impl Bundle {
+    /// Fails at once if `path` cannot be written.
+    pub(crate) fn create(path: &Path) -> io::Result<Self> {
+        if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let absolute = std::path::absolute(path)?;
+        let folder = absolute.parent().unwrap_or(&absolute).canonicalize()?;
+        let file = tempfile::Builder::new().prefix(".aks-triage-").tempfile_in(folder)?;
+        Ok(Self { zip: Ok(ZipWriter::new(file)), path: path.into(), is_empty: true, is_complete: false })
+    }
+
+    pub(super) fn start_file(&mut self, name: &str) {
+        self.is_empty = false;
+        let options = SimpleFileOptions::default().compression_level(Some(3)).unix_permissions(0o600);
+        self.attempt(|zip| Ok(zip.start_file(name, options)?));
+    }
+
+    pub(super) fn write(&mut self, bytes: &[u8]) {
+        self.attempt(|zip| zip.write_all(bytes));
+    }
+
+    pub(super) fn note_complete(&mut self) {
+        self.is_complete = true;
+    }
+
+    /// Puts the zip in place and says where, unless nothing arrived. A partial capture replaces no file: the
+    /// earlier one may be better, and the node gone.
+    pub(crate) fn finish(self) -> io::Result<Option<PathBuf>> {
+        if self.is_empty {
+            return Ok(None);
+        }
+        let file = self.zip?.finish()?;
+        file.as_file().sync_all()?;
+        let beside = (1..).map(|number: u64| self.path.with_extension(format!("partial-{number}.zip")));
+        let path =
+            std::iter::once(self.path.clone()).chain(beside).find(|it| self.is_complete || !it.exists());
+        path.map(|path| Ok(file.persist(&path).map(|_| path)?)).transpose()
+    }
+
+    fn attempt(&mut self, step: impl FnOnce(&mut ZipWriter<NamedTempFile>) -> io::Result<()>) {
+        if let Ok(Err(error)) = self.zip.as_mut().map(step) {
+            self.zip = Err(error);
+        }
+    }
+}
