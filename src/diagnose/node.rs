@@ -33,7 +33,7 @@ impl Identity {
         let tallies: Vec<_> =
             in_stories.chain(record.tallies.iter()).map(|(source, _, tally)| (source, tally)).collect();
         let is_fact = |source| matches!(source, Source::Signal(index) if rules.signals[index].observation() == names::NODE_FACT);
-        let facts = || tallies.iter().filter(|(source, _)| is_fact(*source)).map(|(_, tally)| &tally.last);
+        let facts = || tallies.iter().filter(|(source, _)| is_fact(*source)).map(|(_, tally)| &*tally.last);
 
         let mut last_seen: BTreeMap<&str, Option<Time>> = BTreeMap::new();
         for (host, tally) in tallies.iter().filter_map(|(_, tally)| Some((tally.host.as_deref()?, tally))) {
@@ -42,7 +42,7 @@ impl Identity {
         }
         let builds_images = |host: &&str| rules.roles.of(host, None, "", b"") == IMAGE_BUILDER_ROLE;
         let from_file =
-            tallies.iter().find(|(source, _)| *source == Source::HostName).map(|(_, tally)| &tally.last);
+            tallies.iter().find(|(source, _)| *source == Source::HostName).map(|(_, tally)| &*tally.last);
         let stated = from_file
             .into_iter()
             .chain(facts())

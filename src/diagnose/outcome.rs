@@ -46,7 +46,7 @@ impl<'a> Results<'_, 'a> {
         let named = stories.flat_map(|story| story.current_tallies()).filter_map(|(source, _, tally)| {
             let Source::Signal(index) = source else { return None };
             let signal = self.rules.signals.get(index).filter(|signal| signal.observation() == name)?;
-            Some((signal.id.as_str(), &tally.last))
+            Some((signal.id.as_str(), &*tally.last))
         });
         let mut lines: Vec<_> =
             named.filter(|(_, line)| line.fact("provisions").is_none_or(|it| it != "no")).collect();

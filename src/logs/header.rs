@@ -81,6 +81,22 @@ fn is_uptime(text: &[u8]) -> bool {
     length >= 8 && inside.get(length) == Some(&b']')
 }
 
+/// The length of the time, and the process id, with which a klog, logfmt or kernel message starts.
+pub(crate) fn volatile_prefix(message: &[u8]) -> usize {
+    let (start, punctuation): (usize, &[u8]) = match message {
+        [b'I' | b'W' | b'E' | b'F', b'0' | b'1', ..] => (1, b" :."),
+        [b't', b'i', b'm', b'e', b'=', b'"', ..] => (6, b"-T:.Z"),
+        [b'[', ..] => (1, b" ."),
+        _ => return 0,
+    };
+    start
+        + message[start..]
+            .iter()
+            .take(40)
+            .take_while(|byte| byte.is_ascii_digit() || punctuation.contains(byte))
+            .count()
+}
+
 /// The time of a klog, logfmt or JSON line.
 fn inner_stamp(message: &[u8]) -> Option<Stamp> {
     let value = match message {
@@ -107,7 +123,7 @@ mod tests {
     #[test]
     fn splits_journal_lines() {
         assert_eq!(parts("Mar  4 10:00:09 aks-1 kubelet[21]: text"), (true, "aks-1", "kubelet", "text"));
-        assert_eq!(parts("\0\02025-03-04T10:00:09+00:00 aks-1 kernel: x"), (true, "aks-1", "kernel", "x"));
+        assert_eq!(parts("\0\x002025-03-04T10:00:09+00:00 aks-1 kernel: x"), (true, "aks-1", "kernel", "x"));
         assert_eq!(parts("etcd[547]: open wal error"), (false, "", "etcd", "open wal error"));
         assert_eq!(parts("[   8.734997] EXT4-fs"), (false, "", "kernel", "[   8.734997] EXT4-fs"));
     }

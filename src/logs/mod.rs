@@ -13,6 +13,6 @@ pub(crate) mod trace;
 pub(crate) use address::Address;
 pub(crate) use command::Command;
 pub(crate) use envelope::Unwrapped;
-pub(crate) use header::Header;
+pub(crate) use header::{Header, volatile_prefix};
 pub(crate) use mask::mask;
 pub(crate) use time::{PLACEHOLDER_YEAR, Stamp};

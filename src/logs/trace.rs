@@ -82,16 +82,18 @@ pub(crate) fn traced(line: &str) -> Option<&str> {
     (!is_powershell).then_some(command)
 }
 
-/// Where a traced command starts in the middle of `line`, after output that lacked its last line feed.
-pub(crate) fn glued_command(line: &str) -> Option<usize> {
+/// Where a new line starts in the middle of `line`, after output that lacked its last line feed.
+pub(crate) fn glued_line(line: &str) -> Option<usize> {
     const STARTS: [&str; 8] = ["'['", "[[ ", "exit", "break", "return ", "sleep ", "ret=", "echo "];
     if line.starts_with('+') {
         return None;
     }
+    let after_progress_meter = line.find('*').filter(|&at| line[..at].contains("--:--:--"));
     let mut pluses = memchr::memchr_iter(b'+', line.as_bytes());
-    pluses.find(|&at| {
-        line[at..].strip_prefix("+ ").is_some_and(|rest| STARTS.iter().any(|it| rest.starts_with(it)))
-    })
+    let starts_command = |at: &usize| {
+        line[*at..].strip_prefix("+ ").is_some_and(|rest| STARTS.iter().any(|it| rest.starts_with(it)))
+    };
+    after_progress_meter.or_else(|| pluses.find(starts_command))
 }
 
 pub(crate) fn cue(line: &str) -> Cue<'_> {
@@ -203,8 +205,9 @@ mod tests {
     }
 
     #[test]
-    fn finds_a_command_glued_to_output() {
-        assert_eq!(glued_command("{}+ break"), Some(2));
-        assert_eq!(glued_command("1s (kernel) + 2s (userspace)"), None);
+    fn finds_a_line_glued_to_output() {
+        assert_eq!(glued_line("{}+ break"), Some(2));
+        assert_eq!(glued_line("0 --:--:-- 0*   Trying 10.0.0.1:443..."), Some(12));
+        assert_eq!(glued_line("1s (kernel) + 2s (userspace)"), None);
     }
 }

@@ -5,20 +5,21 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use xxhash_rust::xxh3::Xxh3DefaultBuilder;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::chunks::{Chunk, Chunks};
-use super::example::Example;
+use super::repeats::{Counter, Repeats};
 use super::sighting::{Carried, Sighting, Source, Spot};
-use super::tally::{Key, Tallies, Tally};
+use super::tally::Tallies;
 use super::{Log, comparison, lock};
+use crate::logs::{Stamp, volatile_prefix};
 
 /// Scans `first` and the rest of `chunks` into `tallies`.
 ///
 /// The stream is read on this thread. Chunks go to other threads only while they keep up, so one huge file uses
 /// every core, and many files cost no more memory than a chunk or two each.
 pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>, tallies: &Mutex<Tallies>) {
-    let most_waiting = (rayon::current_num_threads() - 1).min(8) * 2;
+    let most_waiting = (rayon::current_num_threads() - 1).min(8) * 3;
     let (waiting, spares) = (&AtomicUsize::new(0), &Mutex::new(Vec::new()));
     rayon::in_place_scope(|scope| {
         let mut next = Some(first);
@@ -40,45 +41,81 @@ pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>, tallies
     });
 }
 
-pub(super) fn scan_chunk(log: &Log<'_>, chunk: &Chunk, tallies: &Mutex<Tallies>) {
+fn scan_chunk(log: &Log<'_>, chunk: &Chunk, tallies: &Mutex<Tallies>) {
     let mut counter = Counter::new(log, chunk);
-    let candidates = log.rules.matcher.candidates(chunk.lines(), log.kind);
-    let mut candidates = candidates.iter().map(|it| (chunk.body.start + it.offset, it.pattern)).peekable();
-    let mut patterns = Vec::new();
-    while let Some((offset, pattern)) = candidates.next() {
-        let line = line_around(chunk, offset);
-        patterns.clear();
-        patterns.push(pattern);
-        while let Some((_, pattern)) = candidates.next_if(|(offset, _)| *offset < line.end) {
-            patterns.push(pattern);
-        }
-        patterns.sort_unstable();
-        patterns.dedup();
-        counter.match_line(line, &patterns);
+    for (lines, patterns) in suspect_lines(log, chunk) {
+        match_lines(log, &lines, &patterns, &mut counter);
     }
     for edge in [chunk.body.start, chunk.body.end - 1] {
         let spot = Spot::new(chunk.text(), line_around(chunk, edge));
         if spot.header.stamp.is_some() {
-            counter.count(&spot, Sighting::new(Source::Edge, spot.message.clone(), spot.header.stamp));
+            counter.add(
+                &spot,
+                Repeats::once(Sighting::new(Source::Edge, spot.message.clone(), spot.header.stamp)),
+            );
         }
     }
-    if log.compares {
-        for line in lines(chunk) {
-            let spot = Spot::new(chunk.text(), line);
-            comparison::sightings(&spot, false)
-                .into_iter()
-                .for_each(|sighting| counter.count(&spot, sighting));
-        }
+    for spot in lines(chunk).take_while(|_| log.compares).map(|line| Spot::new(chunk.text(), line)) {
+        comparison::sightings(&spot, false).into_iter().for_each(|it| counter.add(&spot, Repeats::once(it)));
     }
     counter.add_to(tallies);
 }
 
-/// The same without the prefilter: every pattern on every line.
+/// The same with no prefilter and no folding: every pattern on every line.
 #[cfg(test)]
 pub(super) fn scan_chunk_plainly(log: &Log<'_>, chunk: &Chunk, tallies: &Mutex<Tallies>) {
     let (mut counter, patterns) = (Counter::new(log, chunk), log.rules.matcher.all_patterns());
-    lines(chunk).for_each(|line| counter.match_line(line, &patterns));
+    for line in lines(chunk) {
+        match_lines(log, &Repeats::once(Spot::new(chunk.text(), line)), &patterns, &mut counter);
+    }
     counter.add_to(tallies);
+}
+
+/// The lines that pass the prefilter, with the patterns to try on them. Lines that differ only in their times
+/// are folded first, so a crash loop meets each regex once per chunk.
+fn suspect_lines<'a>(log: &Log<'_>, chunk: &'a Chunk) -> Vec<(Repeats<Spot<'a>>, Vec<usize>)> {
+    let candidates = log.rules.matcher.candidates(chunk.lines(), log.kind);
+    let (mut suspects, mut by_likeness) = (Vec::<(Repeats<_>, _)>::new(), HashMap::new());
+    let mut rest = &candidates[..];
+    while let [first, ..] = rest {
+        let line = line_around(chunk, chunk.body.start + first.offset);
+        let on_line = 1 + rest[1..].iter().take_while(|it| chunk.body.start + it.offset < line.end).count();
+        let spot = Spot::new(chunk.text(), line);
+        let index = *by_likeness.entry(likeness(&spot)).or_insert(suspects.len());
+        if let Some((known, _)) = suspects.get_mut(index) {
+            known.absorb(Repeats::once(spot), |spot| (spot.header.stamp, spot.message.start));
+        } else {
+            let mut patterns: Vec<_> = rest[..on_line].iter().map(|it| it.pattern).collect();
+            patterns.sort_unstable();
+            patterns.dedup();
+            suspects.push((Repeats::once(spot), patterns));
+        }
+        rest = &rest[on_line..];
+    }
+    suspects
+}
+
+/// Equal for lines on which the same signals fire at the same offsets.
+fn likeness(spot: &Spot<'_>) -> u64 {
+    let (header, message) = (&spot.header, spot.message());
+    let (prefix, text) = message.split_at(volatile_prefix(message));
+    let shape =
+        [prefix.len() as u8, prefix.first().copied().unwrap_or(0), header.stamp.map_or(0, Stamp::era)];
+    let parts = [&shape, header.host.unwrap_or_default(), header.program.unwrap_or_default(), text];
+    parts.into_iter().fold(0, |hash, part| xxh3_64_with_seed(part, hash))
+}
+
+fn match_lines<'a>(
+    log: &'a Log<'a>,
+    lines: &Repeats<Spot<'a>>,
+    patterns: &[usize],
+    counter: &mut Counter<'a>,
+) {
+    // cloud-init copies the traces of its scripts into the system log.
+    let traced = matches!(lines.first.message(), [b'+', b'+' | b' ', ..]);
+    for found in log.rules.matcher.matches(lines.first.line(log.kind, traced), patterns) {
+        counter.add(&lines.first, lines.map(|spot| spot.sighting(log.rules, &found, &Carried::new())));
+    }
 }
 
 fn lines(chunk: &Chunk) -> impl Iterator<Item = Range<usize>> {
@@ -92,85 +129,4 @@ fn line_around(chunk: &Chunk, offset: usize) -> Range<usize> {
     let start =
         memchr::memrchr(b'\n', &text[body.start..offset]).map_or(body.start, |at| body.start + at + 1);
     start..memchr::memchr(b'\n', &text[offset..]).map_or(body.end, |at| offset + at)
-}
-
-/// Like sightings in one chunk. Nothing is copied out of the chunk until its end.
-struct Repeats<'a> {
-    host: Option<&'a [u8]>,
-    count: u64,
-    first: Sighting<'a>,
-    last: Option<Sighting<'a>>,
-}
-
-struct Counter<'a> {
-    log: &'a Log<'a>,
-    chunk: &'a Chunk,
-    repeats: HashMap<(Source, Key), Repeats<'a>, Xxh3DefaultBuilder>,
-    scratch: (Source, Key),
-}
-
-impl<'a> Counter<'a> {
-    fn new(log: &'a Log<'a>, chunk: &'a Chunk) -> Self {
-        Self { log, chunk, repeats: HashMap::default(), scratch: (Source::Edge, Key::default()) }
-    }
-
-    fn match_line(&mut self, line: Range<usize>, patterns: &[usize]) {
-        let (rules, spot) = (self.log.rules, Spot::new(self.chunk.text(), line));
-        // cloud-init copies the traces of its scripts into the system log.
-        let traced = matches!(spot.message(), [b'+', b'+' | b' ', ..]);
-        for found in rules.matcher.matches(spot.line(self.log.kind, traced), patterns) {
-            self.count(&spot, spot.sighting(rules, found, &Carried::new()));
-        }
-    }
-
-    fn count(&mut self, spot: &Spot<'a>, sighting: Sighting<'a>) {
-        self.scratch.0 = sighting.source;
-        self.scratch.1.set(&sighting, spot.text, self.log.family, spot.header.host);
-        let Some(repeats) = self.repeats.get_mut(&self.scratch) else {
-            let repeats = Repeats { host: spot.header.host, count: 1, first: sighting, last: None };
-            self.repeats.insert(self.scratch.clone(), repeats);
-            return;
-        };
-        repeats.count += 1;
-        if sighting.stamp < repeats.first.stamp {
-            let was_first = std::mem::replace(&mut repeats.first, sighting);
-            repeats.last.get_or_insert(was_first);
-        } else if sighting.stamp >= repeats.last.as_ref().unwrap_or(&repeats.first).stamp {
-            repeats.last = Some(sighting);
-        }
-    }
-
-    fn add_to(self, tallies: &Mutex<Tallies>) {
-        let Self { log, chunk, repeats, .. } = self;
-        let ends = repeats.values().flat_map(|it| [&it.first].into_iter().chain(&it.last));
-        let numbers = LineNumbers::new(chunk, ends.map(|sighting| sighting.span.start).collect());
-        let example =
-            |it: &Sighting<'_>| Example::new(&log.file, numbers.at(it.span.start), chunk.text(), it);
-        let mut tallies = lock(tallies);
-        for ((source, key), Repeats { host, count, first, last }) in repeats {
-            tallies.add(source, key, || {
-                let tally = Tally::of(log.family, host, example(&first));
-                Tally { count, last: last.as_ref().map_or(tally.last, example), ..tally }
-            });
-        }
-    }
-}
-
-/// The line numbers of a few offsets, counted in one pass.
-struct LineNumbers(Vec<(usize, u64)>);
-
-impl LineNumbers {
-    fn new(chunk: &Chunk, mut offsets: Vec<usize>) -> Self {
-        offsets.sort_unstable();
-        let number = |(counted, line): &mut (usize, u64), offset: usize| {
-            *line += memchr::memchr_iter(b'\n', &chunk.text()[*counted..offset]).count() as u64;
-            *counted = offset;
-            Some((offset, *line))
-        };
-        Self(offsets.into_iter().scan((chunk.body.start, chunk.first_line), number).collect())
-    }
-
-    fn at(&self, offset: usize) -> u64 {
-        self.0.get(self.0.partition_point(|(known, _)| *known < offset)).map_or(0, |(_, line)| *line)
-    }
 }

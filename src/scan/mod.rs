@@ -5,10 +5,13 @@ mod chunks;
 mod comparison;
 mod example;
 mod narrative;
+mod repeats;
 mod run;
 mod sighting;
 mod steps;
 mod tally;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, Read};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

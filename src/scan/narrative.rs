@@ -99,7 +99,7 @@ impl<'a> Reader<'a> {
             let remembers = rules.signals[found.signal].remembers;
             let sighting = spot.sighting(
                 rules,
-                found,
+                &found,
                 if spot.header.program.is_some() { &nothing } else { &self.carried },
             );
             if remembers {
@@ -136,8 +136,7 @@ impl<'a> Reader<'a> {
     }
 
     fn count(&mut self, unwrapped: &Unwrapped, spot: &Spot<'_>, sighting: &Sighting<'_>, in_step: bool) {
-        let (log, mut key) = (self.log, Key::default());
-        key.set(sighting, spot.text, log.family, spot.header.host);
+        let (log, key) = (self.log, Key::of(sighting, spot, self.log.family));
         let tallies = if in_step { self.run.window() } else { &mut self.logged };
         let example = || Example::in_unwrapped(&log.file, unwrapped, sighting);
         tallies.add(sighting.source, key, || Tally::of(log.family, spot.header.host, example()));

@@ -129,7 +129,12 @@ impl<'a> Spot<'a> {
         Line { kind, program: self.header.program, traced, message: self.message() }
     }
 
-    pub(super) fn sighting<'r>(&self, rules: &'r Rules, found: Match<'r>, carried: &Carried) -> Sighting<'r> {
+    pub(super) fn sighting<'r>(
+        &self,
+        rules: &'r Rules,
+        found: &Match<'r>,
+        carried: &Carried,
+    ) -> Sighting<'r> {
         let signal = &rules.signals[found.signal];
         let absolute =
             |range: &Range<usize>| self.message.start + range.start..self.message.start + range.end;
@@ -145,7 +150,7 @@ impl<'a> Spot<'a> {
             sighting.stamp = Some(stamp);
         }
         if signal.wants_host() {
-            self.find_host(&mut sighting, rules, found.span, carried);
+            self.find_host(&mut sighting, rules, found.span.clone(), carried);
         }
         sighting.inherit(other_inherited(signal), carried);
         sighting

@@ -1,9 +1,10 @@
 //! Counts of like lines. Merging is associative and commutative, so the thread count cannot show.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::example::Example;
-use super::sighting::{Sighting, Source};
+use super::sighting::{Sighting, Source, Spot};
 use crate::logs::Stamp;
 use crate::rules::OTHER_ROLE;
 
@@ -17,13 +18,14 @@ pub(crate) struct Tally {
     /// The host name in the lines' prefix, in lower case.
     pub host: Option<String>,
     pub count: u64,
-    pub first: Example,
-    pub last: Example,
+    pub first: Arc<Example>,
+    pub last: Arc<Example>,
 }
 
 impl Tally {
     pub(super) fn of(family: &'static str, host: Option<&[u8]>, example: Example) -> Self {
         let host = host.map(|host| String::from_utf8_lossy(host).to_lowercase());
+        let example = Arc::new(example);
         Self { family, host, count: 1, first: example.clone(), last: example }
     }
 
@@ -42,7 +44,7 @@ impl Tally {
 }
 
 /// What tells one tally of a source from another. Smaller keys survive the cap.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Key {
     /// Thousands of pod addresses must not crowd out the API server.
     unknown_host: bool,
@@ -53,26 +55,22 @@ pub(crate) struct Key {
 }
 
 impl Key {
-    /// Makes this the key of `sighting`, in the memory that it already has.
-    pub(super) fn set(
-        &mut self,
-        sighting: &Sighting<'_>,
-        text: &[u8],
-        family: &'static str,
-        host: Option<&[u8]>,
-    ) {
+    pub(super) fn of(sighting: &Sighting<'_>, spot: &Spot<'_>, family: &'static str) -> Self {
         const LONGEST_VALUE: usize = 256;
-        self.unknown_host =
-            sighting.fact("role").is_some_and(|role| role.bytes(text) == OTHER_ROLE.as_bytes());
-        self.facts.clear();
+        let mut facts = Vec::new();
         for (_, value) in sighting.facts.iter().filter(|(name, _)| !INCIDENTAL.contains(name)) {
-            self.facts.extend(value.bytes(text).iter().take(LONGEST_VALUE));
-            self.facts.push(0);
+            facts.extend(value.bytes(spot.text).iter().take(LONGEST_VALUE));
+            facts.push(0);
         }
-        self.host.clear();
-        self.host.extend(host.unwrap_or_default());
-        self.family = family;
-        self.era = sighting.stamp.map_or(0, Stamp::era);
+        Self {
+            unknown_host: sighting
+                .fact("role")
+                .is_some_and(|role| role.bytes(spot.text) == OTHER_ROLE.as_bytes()),
+            facts,
+            host: spot.header.host.unwrap_or_default().into(),
+            family,
+            era: sighting.stamp.map_or(0, Stamp::era),
+        }
     }
 
     /// The part that is the same in every log.

@@ -45,8 +45,8 @@ impl Unwrapped {
     }
 
     fn push_line(&mut self, line: &str) {
-        let (output, command) = line.split_at(super::trace::glued_command(line).unwrap_or(0));
-        for part in [output, command].into_iter().filter(|part| !part.is_empty()) {
+        let (output, next) = line.split_at(super::trace::glued_line(line).unwrap_or(0));
+        for part in [output, next].into_iter().filter(|part| !part.is_empty()) {
             self.text.push_str(part);
             self.text.push('\n');
         }

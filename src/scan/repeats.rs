@@ -1,0 +1,101 @@
+//! Counts like things within one chunk. Nothing is copied out of the chunk until its end.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::sync::Mutex;
+
+use super::chunks::Chunk;
+use super::example::Example;
+use super::sighting::{Sighting, Source, Spot};
+use super::tally::{Key, Tallies, Tally};
+use super::{Log, lock};
+
+/// The first and last of some like things, and their number.
+pub(super) struct Repeats<T> {
+    pub first: T,
+    /// `None` while the first is also the last.
+    last: Option<T>,
+    count: u64,
+}
+
+impl<T> Repeats<T> {
+    pub(super) fn once(first: T) -> Self {
+        Self { first, last: None, count: 1 }
+    }
+
+    pub(super) fn map<U>(&self, convert: impl Fn(&T) -> U) -> Repeats<U> {
+        Repeats { first: convert(&self.first), last: self.last.as_ref().map(convert), count: self.count }
+    }
+
+    pub(super) fn absorb<K: Ord>(&mut self, other: Self, order: impl Fn(&T) -> K) {
+        self.count += other.count;
+        self.widen_to(other.first, &order);
+        other.last.into_iter().for_each(|last| self.widen_to(last, &order));
+    }
+
+    fn widen_to<K: Ord>(&mut self, new: T, order: impl Fn(&T) -> K) {
+        if order(&new) < order(&self.first) {
+            let was_first = std::mem::replace(&mut self.first, new);
+            self.last.get_or_insert(was_first);
+        } else if order(&new) > order(self.last.as_ref().unwrap_or(&self.first)) {
+            self.last = Some(new);
+        }
+    }
+}
+
+/// Sightings with one key, and the host name in their prefix.
+type Alike<'a> = (Repeats<Sighting<'a>>, Option<&'a [u8]>);
+
+/// The sightings in one chunk.
+pub(super) struct Counter<'a> {
+    log: &'a Log<'a>,
+    chunk: &'a Chunk,
+    alike: BTreeMap<(Source, Key), Alike<'a>>,
+}
+
+impl<'a> Counter<'a> {
+    pub(super) fn new(log: &'a Log<'a>, chunk: &'a Chunk) -> Self {
+        Self { log, chunk, alike: BTreeMap::new() }
+    }
+
+    pub(super) fn add(&mut self, spot: &Spot<'a>, sightings: Repeats<Sighting<'a>>) {
+        match self.alike.entry((sightings.first.source, Key::of(&sightings.first, spot, self.log.family))) {
+            Entry::Occupied(mut known) => known.get_mut().0.absorb(sightings, |it| (it.stamp, it.span.start)),
+            Entry::Vacant(slot) => drop(slot.insert((sightings, spot.header.host))),
+        }
+    }
+
+    pub(super) fn add_to(self, tallies: &Mutex<Tallies>) {
+        let Self { log, chunk, alike } = self;
+        let ends = alike.values().flat_map(|(it, _)| [&it.first].into_iter().chain(&it.last));
+        let numbers = LineNumbers::new(chunk, ends.map(|sighting| sighting.span.start).collect());
+        let example =
+            |it: &Sighting<'_>| Example::new(&log.file, numbers.at(it.span.start), chunk.text(), it);
+        let mut tallies = lock(tallies);
+        for ((source, key), (Repeats { first, last, count }, host)) in alike {
+            tallies.add(source, key, || {
+                let tally = Tally::of(log.family, host, example(&first));
+                Tally { count, last: last.as_ref().map_or(tally.last, |last| example(last).into()), ..tally }
+            });
+        }
+    }
+}
+
+/// The line numbers of a few offsets, counted in one pass.
+struct LineNumbers(Vec<(usize, u64)>);
+
+impl LineNumbers {
+    fn new(chunk: &Chunk, mut offsets: Vec<usize>) -> Self {
+        offsets.sort_unstable();
+        let number = |(counted, line): &mut (usize, u64), offset: usize| {
+            *line += memchr::memchr_iter(b'\n', &chunk.text()[*counted..offset]).count() as u64;
+            *counted = offset;
+            Some((offset, *line))
+        };
+        Self(offsets.into_iter().scan((chunk.body.start, chunk.first_line), number).collect())
+    }
+
+    fn at(&self, offset: usize) -> u64 {
+        self.0.get(self.0.partition_point(|(known, _)| *known < offset)).map_or(0, |(_, line)| *line)
+    }
+}
