@@ -4,7 +4,7 @@ use crate::logs::{Header, trace};
 
 /// No one wraps narrower or wider than this.
 const WIDTHS: std::ops::RangeInclusive<usize> = 36..=260;
-const USUAL_WIDTHS: [usize; 6] = [72, 76, 80, 100, 120, 132];
+const CONSOLE_WIDTHS: [usize; 4] = [80, 100, 120, 132];
 
 /// What stood between a line and the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,69 +29,112 @@ impl Separator {
     }
 }
 
+/// A line break, with the text on both sides.
+struct Break<'a> {
+    line: &'a str,
+    next: &'a str,
+    width: usize,
+}
+
 /// The separator after each of `lines`.
 pub(super) fn separators(lines: &[String]) -> Vec<Separator> {
-    let widths: Vec<usize> = lines.iter().map(|line| line.chars().count()).collect();
-    let widest = widths.iter().copied().filter(|width| WIDTHS.contains(width)).max().unwrap_or(usize::MAX);
-    let cut_at = cut_width(lines, &widths, widest);
-    let separator = |index: usize| {
-        let (line, width) = (&lines[index], widths[index]);
-        let next = lines.get(index + 1).map_or("", String::as_str);
-        if next.trim().is_empty() || is_logged(next) {
+    let nexts = lines.iter().skip(1).map(String::as_str).chain([""]);
+    let breaks: Vec<_> = lines
+        .iter()
+        .zip(nexts)
+        .map(|(line, next)| Break { line, next, width: line.chars().count() })
+        .collect();
+    // A word longer than the margin overhangs it.
+    let wrapped =
+        breaks.iter().filter(|it| WIDTHS.contains(&it.width) && (it.line.contains(' ') || it.is_open()));
+    let margin = wrapped.map(|it| it.width).max().unwrap_or(usize::MAX);
+    let cut_at = cut_widths(&breaks, margin);
+    let separator = |it: &Break<'_>| {
+        if !it.is_open() {
             Separator::LineFeed
-        } else if is_cut(width, cut_at) && !(is_traced(next) && !line.ends_with("\\n")) {
+        } else if cut_at.contains(&it.width) && !it.ends_traced_line() {
             Separator::Nothing
-        } else if WIDTHS.contains(&width) && continues(line, next.trim_start(), widest) {
+        } else if it.width <= *WIDTHS.end() && it.continues(margin) {
             Separator::Space
         } else {
             Separator::LineFeed
         }
     };
-    (0..lines.len()).map(separator).collect()
+    breaks.iter().map(separator).collect()
 }
 
-/// Consoles differ on whether they use their last column.
-fn is_cut(width: usize, cut_at: Option<usize>) -> bool {
-    cut_at.is_some_and(|cut| width == cut || (width + 1 == cut && USUAL_WIDTHS.contains(&cut)))
-}
-
-/// The column at which lines were cut without regard for words, if they were.
-fn cut_width(lines: &[String], widths: &[usize], widest: usize) -> Option<usize> {
-    let at = |width: usize| (0..lines.len()).filter(move |&index| widths[index] == width);
-    let is_cut_there = |width: usize| {
-        let mut distinct: Vec<&str> = at(width).map(|index| lines[index].as_str()).collect();
-        distinct.sort_unstable();
-        distinct.dedup();
-        // Word wrapping also fills some lines, but leaves others just short.
-        let nearly_full = widths.iter().filter(|&&other| other + 1 < width && other + 8 > width).count();
-        let enough = if USUAL_WIDTHS.contains(&width) { 1 } else { 2 };
-        distinct.len() >= enough && distinct.len() > 2 * nearly_full
-    };
-    let has_long_word = |width: &usize| {
-        at(*width).any(|index| lines[index].rsplit(' ').next().is_some_and(|it| it.len() > 50))
-    };
-    // A log can wrap its errors at the console's width and leave its own lines longer.
-    let console = || USUAL_WIDTHS.into_iter().find(has_long_word);
-    Some(widest).filter(|&width| is_cut_there(width)).or_else(console)
-}
-
-/// Whether `next` reads as the rest of `line`.
-fn continues(line: &str, next: &str, widest: usize) -> bool {
-    let is_escaped = line.contains("\\n") || line.contains("\\\"");
-    let first_word = next.split(' ').next().unwrap_or(next);
-    let would_not_fit = (line.len() + 1 + first_word.len()).saturating_mul(10) > widest.saturating_mul(9);
-    if is_escaped {
-        return would_not_fit || !next.starts_with(['"', '}', ']']);
+/// The widths of the lines that were cut without regard for words.
+fn cut_widths(breaks: &[Break<'_>], margin: usize) -> Vec<usize> {
+    let open = || breaks.iter().filter(|it| it.is_open());
+    let mut full: Vec<&str> = open().filter(|it| it.width == margin).map(|it| it.line).collect();
+    full.sort_unstable();
+    full.dedup();
+    // Word wrapping fills some lines too, but ends others just where the next word would not fit.
+    let by_word =
+        open().filter(|it| it.width < margin && it.overflows(margin) && it.continues(margin)).count();
+    let is_console = CONSOLE_WIDTHS.contains(&margin);
+    if full.len() >= 2 - usize::from(is_console) && full.len() > 2 * by_word {
+        return vec![margin];
     }
-    let starts_anew =
-        is_traced(next) || next.starts_with(['*', '<', '{', '}', '[', '$', '#']) || is_labelled(first_word);
-    let ends_phrase = line.trim_end().ends_with(['.', '!', '{']);
-    let starts_in_lower_case = !next.starts_with(|c: char| c.is_ascii_uppercase());
-    !starts_anew && !ends_phrase && !is_traced(line) && (starts_in_lower_case || would_not_fit)
+    // PowerShell wraps by word, but cuts a URL at the last column or the one before.
+    let cuts_a_url = |width: usize| {
+        open().any(|it| it.width == width && it.line.rsplit(' ').next().is_some_and(|word| word.len() > 50))
+    };
+    let console = CONSOLE_WIDTHS.into_iter().find(|&width| cuts_a_url(width) && cuts_a_url(width - 1));
+    console.map_or(Vec::new(), |width| vec![width - 1, width])
+}
+
+impl Break<'_> {
+    /// Whether the next line could be part of this one at all.
+    fn is_open(&self) -> bool {
+        let header = Header::parse(self.next.as_bytes());
+        // A bare date can be the middle of a wrapped message.
+        let is_logged = header.program.is_some() || (header.stamp.is_some() && !self.next.contains('"'));
+        !self.line.trim().is_empty()
+            && !self.next.trim().is_empty()
+            && !is_logged
+            && !self.next.contains(".go:")
+    }
+
+    fn first_word(&self) -> &str {
+        self.next.split_whitespace().next().unwrap_or_default()
+    }
+
+    fn overflows(&self, margin: usize) -> bool {
+        self.width + 1 + self.first_word().chars().count() > margin
+    }
+
+    fn is_escaped(&self) -> bool {
+        [self.line, self.next].iter().any(|text| text.contains("\\n") || text.contains("\\\""))
+    }
+
+    /// Whether a plain trace's line just happens to fill the row.
+    fn ends_traced_line(&self) -> bool {
+        is_traced(self.next) && is_traced(self.line) && !self.is_escaped()
+    }
+
+    /// Whether the next line reads as the rest of this one.
+    fn continues(&self, margin: usize) -> bool {
+        // People edit what they paste, so the margin is ragged.
+        let (next, overflows) = (self.next.trim_start(), self.overflows(margin - margin / 10));
+        let is_long = self.width >= *WIDTHS.start();
+        if self.is_escaped() {
+            return overflows || (is_long && !next.starts_with(['"', '}', ']']));
+        }
+        let starts_anew = is_traced(next)
+            || next.starts_with(['*', '<', '{', '}', '[', '$', '#'])
+            || is_label(self.first_word());
+        let ends_phrase = self.line.trim_end().ends_with(['.', '!', '{']);
+        let starts_in_lower_case = !next.starts_with(|c: char| c.is_ascii_uppercase());
+        !starts_anew
+            && !ends_phrase
+            && !is_traced(self.line)
+            && ((is_long && starts_in_lower_case) || overflows)
+    }
 }
 
 /// `curl:`, `E:` or `Err:5`
-fn is_labelled(word: &str) -> bool {
+fn is_label(word: &str) -> bool {
     let label = word.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix(':');
     // These continue Go's chains of errors.
     label.is_some_and(|label| {
@@ -101,10 +144,4 @@ fn is_labelled(word: &str) -> bool {
 
 fn is_traced(line: &str) -> bool {
     trace::traced(line).is_some()
-}
-
-fn is_logged(line: &str) -> bool {
-    let header = Header::parse(line.as_bytes());
-    // A bare date can be the middle of a wrapped message.
-    header.program.is_some() || (header.stamp.is_some() && !line.contains('"')) || line.contains(".go:")
 }
