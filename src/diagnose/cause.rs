@@ -118,7 +118,7 @@ impl<'o, 'a> Case<'o, 'a> {
                 "The step that ended the run kept failing this way.".into()
             }
             (Origin::FailedStep, _) => "This is in the step that ended the run.".into(),
-            (_, Some(step)) if on_path => format!("That accounts for the failure at the {}.", step.label),
+            (_, Some(_)) if on_path => "That accounts for the failed provisioning.".into(),
             (_, Some(_)) => "This is a fault of its own, apart from the failed step.".into(),
             _ if lead.in_excerpt => String::new(),
             _ => "Nothing later in the logs shows that it cleared.".into(),

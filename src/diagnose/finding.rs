@@ -127,10 +127,9 @@ impl<'o, 'a> Case<'o, 'a> {
         let is_before =
             |time: Option<Time>| observation.last_time.zip(time).is_some_and(|(seen, time)| seen < time);
         match observation.origin {
-            Origin::ImageBuild => Some((
-                Dismissal::ImageBuild,
-                "It is from before this node's life: the image build, or an earlier boot.",
-            )),
+            Origin::ImageBuild => {
+                Some((Dismissal::ImageBuild, "It was written before this node's life, or this boot, began."))
+            }
             Origin::EarlierRun => recovered("It is from an earlier run of the provisioning script."),
             Origin::Passed if rule.counts != Counts::Always || self.outcome.failure.is_none() => {
                 recovered("The provisioning script went on past it.")

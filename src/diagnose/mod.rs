@@ -119,7 +119,7 @@ impl Case<'_, '_> {
                 && observation.in_excerpt
                 && reason == crate::report::Dismissal::Harmless;
             if is_repeat
-                || observation.signal.is_none()
+                || observation.signal.is_none_or(|signal| signal.routine)
                 || (!is_harmless_part && shown.iter().any(|line| line.shares_line_with(observation.last)))
             {
                 continue;
@@ -136,15 +136,16 @@ impl Case<'_, '_> {
         dismissed
     }
 
-    /// What worked, short of the hosts that are accused.
+    /// What worked: one entry for each host, short of those that are accused.
     fn working(&self, ranked: &[Ranked<'_, '_>]) -> Vec<Working> {
-        let accused: Vec<_> = ranked.iter().filter_map(|cause| cause.finding()?.lead.fact("host")).collect();
+        let mut settled: Vec<_> =
+            ranked.iter().filter_map(|cause| cause.finding()?.lead.fact("host")).collect();
         let mut working: Vec<Working> = Vec::new();
         for observation in self.observations.iter().filter(|it| it.is_current()) {
             let Some(proves) = observation.signal.and_then(|signal| signal.proves.as_ref()) else { continue };
-            if working.len() < MOST_WORKING
-                && observation.fact("host").is_none_or(|host| !accused.contains(&host))
-            {
+            let host = observation.fact("host");
+            if working.len() < MOST_WORKING && host.as_ref().is_none_or(|host| !settled.contains(host)) {
+                settled.extend(host);
                 let title = Facts::of(observation).prose(proves);
                 if working.iter().all(|known| known.title != title) {
                     working.push(Working { title, evidence: vec![observation.quote(self.clock, false)] });

@@ -127,7 +127,18 @@ impl<'a> Observer<'_, 'a> {
             .into_values()
             .map(|(it, counts)| Observation { count: counts.into_values().max().unwrap_or(1), ..it });
         let mut all: Vec<_> = counted.chain(self.commands()).collect();
-        all.iter_mut().for_each(|observation| self.correct_role(observation));
+        // A tool may print its error twice in one try.
+        let tries = all
+            .iter()
+            .find(|it| it.name == names::FAILED_COMMAND)
+            .map(|it| it.count)
+            .filter(|tries| *tries > 1);
+        for observation in &mut all {
+            self.correct_role(observation);
+            if let Some(tries) = tries.filter(|_| observation.origin == Origin::FailedStep) {
+                observation.count = observation.count.min(tries);
+            }
+        }
         all.sort_by_key(|it| (it.name, it.origin));
         Observations { all }
     }

@@ -58,7 +58,8 @@ impl Case<'_, '_> {
     }
 
     fn failure_summary(&self) -> String {
-        let place = self.failed_step().map_or("failed".into(), |step| format!("stopped at the {step}"));
+        let at = if self.outcome.step().is_some_and(|step| step.label.is_empty()) { "in" } else { "at the" };
+        let place = self.failed_step().map_or("failed".into(), |step| format!("stopped {at} {step}"));
         match (self.outcome.code, &self.outcome.name) {
             (Some(code), Some(name)) => format!("Provisioning {place}: exit {code}, {name}"),
             (Some(code), None) if self.outcome.hit_time_limit() => {
@@ -76,7 +77,7 @@ impl Case<'_, '_> {
             let (story, stop) = self.outcome.stop()?;
             let under_way = stop.step.and_then(|index| story.runs.last.steps.all.get(index));
             let program = || Some(stop.command.as_ref()?.example.fact("program")?.into_owned());
-            Some(format!("step {}", under_way.map(|step| step.title.clone()).or_else(program)?))
+            under_way.map(|step| step.title.clone()).or_else(program)
         };
         Some(step.label.clone()).filter(|label| !label.is_empty()).or_else(traced)
     }
@@ -86,7 +87,7 @@ impl Case<'_, '_> {
             generation: self.outcome.generation.map(Redacted::new),
             exit_code: self.outcome.code,
             exit_name: self.outcome.name.as_deref().map(Redacted::new),
-            failed_step: self.failed_step().map(|step| Redacted::new(step.trim_start_matches("step "))),
+            failed_step: self.failed_step().as_deref().map(Redacted::new),
         }
     }
 }

@@ -84,6 +84,9 @@ pub(crate) struct Signal {
     /// Quote what the captured `unit` said last before this line, and offer it as `detail`.
     #[serde(default)]
     pub last_words: bool,
+    /// The line is no error in itself, so it is never listed as set aside.
+    #[serde(default)]
+    pub routine: bool,
     /// What the line proves to work, for the report's list.
     pub proves: Option<String>,
     /// The line's title in the timeline.
