@@ -20,6 +20,9 @@ mod diagnose;
 mod error;
 mod examples;
 mod fleet;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
 mod layout;
 mod logs;
 mod redact;

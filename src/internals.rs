@@ -1,0 +1,71 @@
+//! The stages one by one, for the benchmarks and the fuzz targets. Not part of the stable API.
+
+use std::io::{self, Read};
+
+use crate::logs::journal::JournalText;
+use crate::logs::{Address, Header, Stamp, Unwrapped};
+use crate::report::Report;
+use crate::rules::schema::LogKind;
+use crate::scan::{NodeRecord, Scan};
+use crate::{Error, Input, Limits, Rules, render, source};
+
+/// What the scan keeps of a node.
+pub struct Record(NodeRecord);
+
+/// Unpacks every log in `input`, and drops the bytes.
+pub fn inflate(input: &Input) -> Result<(), Error> {
+    let drain = |stream: source::Stream<'_>| {
+        let mut block = vec![0; 256 << 10];
+        while stream.bytes.read(&mut block)? > 0 {}
+        Ok(())
+    };
+    source::read(input, &Limits::default(), &drain).map(drop)
+}
+
+/// How many places in `text` pass the prefilter.
+pub fn prefilter(rules: &Rules, text: &[u8]) -> usize {
+    rules.matcher.candidates(text, LogKind::System).len()
+}
+
+/// Parses the start of `line` in every way, and says whether it has a time.
+pub fn times(line: &[u8]) -> bool {
+    let header = Header::parse(line);
+    Stamp::parse(&line[header.message_start..]).or(header.stamp.map(|stamp| (stamp, line))).is_some()
+}
+
+/// Whether `line` names a host.
+pub fn address(line: &[u8]) -> bool {
+    Address::of_error(line, 0..line.len() / 2)
+        .is_some_and(|found| found.artifact(line).is_none_or(|it| !it.is_empty()))
+}
+
+/// A pasted error, unwrapped.
+pub fn unwrap(paste: &[u8]) -> String {
+    Unwrapped::new(paste, 1).text
+}
+
+/// Scans `input`.
+pub fn scan(rules: &Rules, input: Input, compares: bool) -> Result<Record, Error> {
+    Scan { rules, limits: &Limits::default(), compares }.node(&[input]).map(Record)
+}
+
+/// Diagnoses a scanned node.
+pub fn diagnose(rules: &Rules, record: &Record, baseline: Option<&Record>) -> Report {
+    crate::diagnose::diagnose(&record.0, baseline.map(|it| &it.0), rules)
+}
+
+/// The report as text, as a timeline and as HTML.
+pub fn render(report: &Report) -> [String; 3] {
+    let style = render::Style { color: false, width: 100, verbose: true };
+    [render::text(report, style), render::timeline(report, style), render::html(report)]
+}
+
+/// Reads `bytes` as a zip that has no directory, and counts the losses.
+pub fn salvage_zip(bytes: &[u8]) -> Result<usize, Error> {
+    source::salvage_zip(bytes).map(|problems| problems.len())
+}
+
+/// Reads `bytes` as a binary journal, up to `most` bytes of text.
+pub fn journal(bytes: &[u8], most: u64) -> io::Result<u64> {
+    io::copy(&mut JournalText::new(bytes).take(most), &mut io::sink())
+}
