@@ -28,7 +28,7 @@ fn text_of_other_reports() {
 fn a_failure_shows_its_set_aside_lines_only_when_they_are_few() {
     let mut report = samples::failed();
     assert!(!text(&report, PLAIN).contains("dev sr0"));
-    report.dismissed.truncate(2);
+    report.dismissed.truncate(1);
     assert!(text(&report, PLAIN).contains("dev sr0"));
 }
 
