@@ -201,7 +201,7 @@ impl Shard {
     /// Goes by the path below `folder`, so that machines agree wherever each has mounted it.
     fn holds(self, folder: &Path, path: &Path) -> bool {
         let below = path.strip_prefix(folder).ok().filter(|below| *below != Path::new(""));
-        let parts = below.map_or_else(|| path.file_name().into_iter().collect(), |it| Vec::from_iter(it));
+        let parts = below.map_or_else(|| path.file_name().into_iter().collect(), Vec::from_iter);
         let key: Vec<_> = parts.into_iter().map(|part| part.to_string_lossy()).collect();
         xxh3_64(key.join("/").as_bytes()) % self.count == self.index
     }
