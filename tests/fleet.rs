@@ -220,7 +220,7 @@ fn a_folder_filled_by_hand_loses_nothing_and_counts_nothing_twice() {
     assert_eq!(column(&report["duplicates"], "/input"), ["in/a.zip"]);
     assert_eq!(
         column(&report["errors"], "/error"),
-        ["in/both.zip holds the logs of 2 nodes; unpack it and give the folder"]
+        ["it holds the logs of 2 nodes; unpack it and give the folder"]
     );
     for skipped in ["README.md (notes)", "contacts.txt (no sign of a node)", "log (unpacked from a zip"] {
         assert!(run.stderr.contains(skipped), "{}", run.stderr);
@@ -293,6 +293,7 @@ fn anonymizing_hides_names_and_keeps_inputs_apart() {
     }
     let (report, open) = (hidden.json(), desk.pipe(&plain, "merge - --format json").json());
     assert_eq!(report["totals"], open["totals"]);
+    assert!(column(&report["errors"], "/error").iter().any(|reason| reason.starts_with("it is empty")));
     assert_eq!(column(&report["groups"], "/rule"), column(&open["groups"], "/rule"));
     let inputs =
         ["nodes", "errors", "duplicates"].into_iter().flat_map(|list| column(&report[list], "/input"));
@@ -340,4 +341,22 @@ fn merge_refuses_other_damage_by_file_and_line() {
         desk.refuses("merge bad", complaint);
     }
     desk.refuses("merge typo", "cannot read typo");
+}
+
+#[test]
+fn the_jobs_arguments_cover_every_bundle_and_exit_with_zero() {
+    let manifest = include_str!("../deploy/job.yaml");
+    let after = |key| manifest.split_once(key).unwrap().1;
+    let shards: usize = after("completions: ").split(' ').next().unwrap().parse().unwrap();
+    let arguments: Vec<_> =
+        after("args:").lines().skip(1).map_while(|it| it.trim().strip_prefix("- ")).collect();
+    let arguments = arguments.join(" ").replace("/bundles", "in").replace("/reports/", "");
+
+    let desk = Desk::with_fleet(30);
+    for shard in 0..shards {
+        let run = desk.run(&arguments.replace("$(JOB_COMPLETION_INDEX)", &shard.to_string()));
+        assert_eq!(run.status, 0, "{}", run.stderr);
+    }
+    let files: String = (0..shards).map(|shard| format!(" shard-{shard}.jsonl")).collect();
+    assert_eq!(desk.run(&format!("merge{files}")).stdout, desk.run("batch in").stdout);
 }

@@ -141,11 +141,10 @@ fn in_parallel<T: Sync, R>(
 }
 
 fn diagnose(found: &Found, rules: &Rules, options: &Options) -> Outcome {
-    let name = name(found);
-    let error = |text: String| Outcome::Row(Row::Error { input: name.clone(), error: Redacted::new(&text) });
+    let error = |text: String| Outcome::Row(Row::Error { input: name(found), error: Redacted::new(&text) });
     match &found.role {
         Role::Skipped(why) => return Outcome::Skipped(why),
-        Role::Unreadable(why) => return error(format!("cannot read {name}: {why}")),
+        Role::Unreadable(why) => return error(why.clone()),
         Role::Node(_) | Role::Candidate => {}
     }
     let inputs: Vec<_> = found.inputs().iter().map(Input::path).collect();
@@ -159,10 +158,10 @@ fn diagnose(found: &Found, rules: &Rules, options: &Options) -> Outcome {
     let (read, problems) = (&report.coverage.read, &report.coverage.problems);
     match (discover::count_nodes(read.iter().map(|it| it.file.as_str())), problems.first()) {
         (count @ 2.., _) => {
-            error(format!("{name} holds the logs of {count} nodes; unpack it and give the folder"))
+            error(format!("it holds the logs of {count} nodes; unpack it and give the folder"))
         }
         // All such reports have one fingerprint, and would count as copies of each other.
-        (_, Some(loss)) if read.is_empty() => error(format!("cannot read {name}: {}", loss.what)),
+        (_, Some(loss)) if read.is_empty() => error(loss.what.to_string()),
         _ => Outcome::Row(Row::Report(Box::new(report))),
     }
 }

@@ -6,6 +6,10 @@ use super::Row;
 use crate::anonymize::anonymize;
 use crate::report::{Redacted, Report};
 
+/// How the reasons begin that name nothing. Others may name a file in the input, or a host.
+const OUR_REASONS: [&str; 3] = ["it ", "the zip ", "permission denied"];
+const WITHHELD: &str = "it could not be read; run without --anonymize to see why";
+
 impl Row {
     pub(crate) fn input(&self) -> &Redacted {
         match self {
@@ -14,10 +18,13 @@ impl Row {
         }
     }
 
+    /// The row under `name`. A reason loses the name, since reports show the two side by side.
     pub(crate) fn named(self, name: &Redacted) -> Self {
         match self {
             Self::Report(report) => Self::Report(Box::new(Report { input: name.clone(), ..*report })),
-            Self::Error { error, .. } => Self::Error { input: name.clone(), error },
+            Self::Error { error, .. } => {
+                Self::Error { input: name.clone(), error: Redacted::new(&nameless(&error, name)) }
+            }
         }
     }
 
@@ -28,21 +35,18 @@ impl Row {
         match self {
             Self::Report(report) => Self::Report(Box::new(anonymize(*report))).named(&alias),
             Self::Error { error, .. } => {
-                Self::Error { error: Redacted::new(&nameless(&error, name, &alias)), input: alias }
+                let reason = nameless(&error, name);
+                let is_ours =
+                    OUR_REASONS.iter().any(|start| reason.starts_with(start)) && !reason.contains(": ");
+                Self::Error { input: alias, error: Redacted::new(if is_ours { &reason } else { WITHHELD }) }
             }
         }
     }
 }
 
-/// Keeps a reason only if it is one of our own sentences, which name nothing but the input.
-fn nameless(error: &str, name: &str, alias: &str) -> String {
-    let predicate =
-        error.strip_prefix(name).filter(|rest| rest.starts_with(" is ") || rest.starts_with(" holds "));
-    let reason = (error.strip_prefix(&format!("cannot read {name}: ")))
-        .filter(|why| why.starts_with("it ") || why.starts_with("permission denied"));
-    match (predicate, reason) {
-        (Some(predicate), _) => format!("{alias}{predicate}"),
-        (_, Some(reason)) => format!("cannot read {alias}: {reason}"),
-        _ => format!("cannot read {alias}; run without --anonymize to see why"),
+fn nameless(error: &str, name: &str) -> String {
+    match error.strip_prefix(name).filter(|predicate| predicate.starts_with(' ')) {
+        Some(predicate) => format!("it{predicate}"),
+        None => error.strip_prefix(&format!("cannot read {name}: ")).unwrap_or(error).to_owned(),
     }
 }

@@ -32,7 +32,14 @@ pub(super) fn levels_up(log: &Path, place: &Place) -> usize {
 /// `(2)` in `kubelet (2).log`.
 pub(super) fn label(file: &Path) -> Option<(String, String)> {
     let name = name_of(file);
-    let is_known = layout::classify(&name).place().is_some();
+    let place = layout::classify(&name).place();
+    let is_known = place.is_some();
+    // Any name fits these two, and a node's own are `0.status`, `system.journal` or `user-1000.journal`.
+    if let Some(family @ ("status" | "journal")) = place.map(|place| place.family) {
+        let stem = name.split(['.', '@']).next()?;
+        let is_own = stem == "system" || stem.trim_start_matches("user-").parse::<u32>().is_ok();
+        return (!is_own).then(|| (family.to_owned(), stem.to_owned()));
+    }
     let globs = layout::places().iter().filter(|it| it.kind != LogKind::Config).flat_map(|it| it.on_node);
     let usual_names = globs.filter_map(|glob| glob.rsplit('/').next()).map(|it| it.trim_end_matches('*'));
     let labelled = |usual: &str| {

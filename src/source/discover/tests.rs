@@ -115,6 +115,8 @@ fn sibling_folders_are_different_nodes_whatever_they_hold() {
 
 #[test]
 fn lone_logs_part_by_their_labels() {
+    check(&["web1.journal", "web1.status", "web2.journal"], &["web1.journal + web1.status", "web2.journal"]);
+    check(&["system.journal", "system@1.journal", "user-1000.journal", "0.status", "1.status"], &["."]);
     check(
         &["web1-cluster-provision.log", "web2-cluster-provision.log"],
         &["?web1-cluster-provision.log", "?web2-cluster-provision.log"],
