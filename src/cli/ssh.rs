@@ -19,7 +19,7 @@ use crate::fleet::Row;
 use crate::redact::Redacted;
 use crate::report::Report;
 use crate::source::{Bundle, Remote, digest_script};
-use crate::{Input, Rules};
+use crate::{Input, Options, Rules};
 
 /// By default, the sshd of a jump host starts to refuse logins when ten are under way.
 const CAPTURES_AT_ONCE: u16 = 8;
@@ -51,6 +51,7 @@ struct Capturer<'a> {
     arguments: &'a Arguments,
     common: &'a Common,
     rules: Rules,
+    options: Options,
     progress: ProgressBar,
     may_prompt: bool,
 }
@@ -63,13 +64,19 @@ pub(super) fn run(arguments: &Arguments, common: &Common) -> Status {
     if arguments.save.is_some() && absolute(&arguments.save) == absolute(&common.output) {
         return Err(Failure("the report would replace the saved logs; choose another --output".into()));
     }
-    let mut capturer =
-        Capturer { arguments, common, rules: common.load_rules()?, progress: progress(), may_prompt: false };
-    if let [destination] = &arguments.destinations[..] {
-        capturer.may_prompt = io::stdin().is_terminal() && io::stderr().is_terminal();
-        capturer.one(destination)
-    } else {
-        capturer.several()
+    let is_one = arguments.destinations.len() == 1;
+    let capturer = Capturer {
+        arguments,
+        common,
+        rules: common.load_rules()?,
+        // A fleet's rows are anonymized whole, errors included.
+        options: Options { anonymize: common.anonymize && is_one, ..common.options() },
+        progress: progress(),
+        may_prompt: is_one && io::stdin().is_terminal() && io::stderr().is_terminal(),
+    };
+    match &arguments.destinations[..] {
+        [destination] => capturer.one(destination),
+        _ => capturer.several(),
     }
 }
 
@@ -123,7 +130,7 @@ impl Capturer<'_> {
                 Row::Error { input: Redacted::new(destination), error: Redacted::new(&error) }
             }
         };
-        (row, saved)
+        (if self.common.anonymize { row.anonymized(destination) } else { row }, saved)
     }
 
     /// The report, and whether the logs were saved as asked. Either can fail without costing the other.
@@ -152,7 +159,7 @@ impl Capturer<'_> {
                 }
             }),
         });
-        let report = crate::diagnose(&[Input::ssh(remote.clone())], &self.rules, &self.common.options());
+        let report = crate::diagnose(&[Input::ssh(remote.clone())], &self.rules, &self.options);
         let bundle = remote.bundle.lock().unwrap_or_else(PoisonError::into_inner).take();
         let saved = bundle.zip(save).map_or(Ok(()), |(bundle, path)| self.save(bundle, path));
         (report.map_err(Failure::from), saved)

@@ -160,6 +160,14 @@ fn a_bad_request_fails_before_ssh_runs() {
 }
 
 #[test]
+fn an_anonymized_fleet_names_no_destination() {
+    let fake = Fake::with_ssh("echo 'ssh: connect to host db.contoso.com port 22: Connection refused' >&2");
+    let fleet = report(&fake.capture(healthy_node(), &["db.contoso.com", "contoso-2", "--anonymize"]));
+    assert_eq!(fleet["totals"]["errors"], 2);
+    assert!(!fleet.to_string().contains("contoso"), "{fleet}");
+}
+
+#[test]
 fn several_nodes_are_captured_at_once_and_saved_apart() {
     // Each waits for the other.
     let meet = "for word; do host=$last last=$word; done; touch \"$host.came\"\n\
