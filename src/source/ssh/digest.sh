@@ -74,7 +74,9 @@ system='
         if (!/: [EF][0-9][0-9][0-9][0-9] |level=(error|fatal)|: (#011|Error|panic|containerd:)|failed to load plugin/) next
     } else if (program ~ /^systemd/) {
         if (!/(kubelet|containerd|docker).service: (Main|Control) process exited/) next
-    } else if (program !~ /^kernel/ || !/Out of memory|I\/O error, dev [^s]|dev sd|-fs error|blocked for more|soft lockup|Xid|table full/) next
+    } else if (program ~ /^kernel/) {
+        if (!/Out of memory|error, dev (sd|nvme)|-fs error|blocked for more|soft lockup|Xid|table full/) next
+    } else if (!/No space left on device/) next
     key = program " " substr($0, index($0, ": ")); gsub(/[0-9]+/, "", key); note(key, $0, stamp)
 }
 END {
