@@ -117,11 +117,7 @@ impl Scan<'_> {
         let (findings, mut problems) = (Findings::default(), Vec::new());
         for input in inputs {
             let name = input.name();
-            let full_name = |file: &str| match inputs {
-                [_] => file.to_string(),
-                _ if name.ends_with(file) => name.clone(),
-                _ => format!("{}/{file}", name.trim_end_matches('/')),
-            };
+            let full_name = |file: &str| if inputs.len() == 1 { file.into() } else { under(&name, file) };
             let files_before = lock(&findings.files).len();
             let each = |stream: Stream<'_>| self.stream(full_name(&stream.name).into(), stream, &findings);
             let losses = source::read(input, self.limits, &each)?;
@@ -188,6 +184,16 @@ impl Scan<'_> {
         let (bytes, lines, content_hash) = (chunks.bytes, chunks.line_feeds, chunks.content_hash());
         lock(&findings.files).push(FileRecord { name: log.file, kind, bytes, lines, content_hash });
         chunks.finish()
+    }
+}
+
+/// The name of `file` among several inputs. The files of a `var/log` are named from the root above it.
+fn under(input: &str, file: &str) -> String {
+    let folder = input.trim_end_matches('/');
+    match folder.strip_suffix("var/log") {
+        Some(root) => format!("{root}{file}"),
+        None if input.ends_with(file) => input.into(),
+        None => format!("{folder}/{file}"),
     }
 }
 
