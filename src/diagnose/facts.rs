@@ -94,6 +94,9 @@ pub(super) fn last_words(observation: &Observation<'_>) -> Option<Example> {
         None => !message.is_empty() && !message.strip_prefix(unit).is_some_and(|rest| rest.starts_with(b".")),
     };
     let last = observation.last;
-    last.line_above(|header, message| is_units(header, message) && is_alarming(message))
+    // klog opens a long reason with `err=<`, and gives it on the next line.
+    let says_why =
+        |message: &[u8]| message.starts_with(b"#011") || message.starts_with(b"\t") || is_alarming(message);
+    last.line_above(|header, message| is_units(header, message) && says_why(message))
         .or_else(|| last.line_above(is_units))
 }

@@ -79,9 +79,11 @@ impl<'o, 'a> Case<'o, 'a> {
     /// On the path that failed; specific before general; then the earlier stage of the boot.
     fn order(&self, finding: &Finding<'_, '_>) -> impl Ord + use<> {
         let (rule, lead) = (finding.rule, finding.lead);
-        // In whole logs, what stops a node goes before what merely ails it. An excerpt is all about one thing.
-        let merely_ails =
-            self.outcome.failure.is_none() && !lead.in_excerpt && rule.verdict != Impact::Failed;
+        // On a node that never ran, what stops it goes before what merely ails it. An excerpt is all about one thing.
+        let merely_ails = self.outcome.failure.is_none()
+            && self.life.ready.is_none()
+            && !lead.in_excerpt
+            && rule.verdict != Impact::Failed;
         let vagueness = (
             rule.tier == Tier::Symptom,
             !self.fits(finding),

@@ -131,6 +131,12 @@ impl Matcher {
         })
     }
 
+    /// Those of `patterns` that care where a line starts or ends, and the harmless ones that can veto them.
+    pub(crate) fn anchored(&self, patterns: &[usize]) -> Vec<usize> {
+        let wanted = |it: &Pattern| it.literals.anchored || self.scopes[it.signal].harmless;
+        patterns.iter().copied().filter(|&index| wanted(&self.patterns[index])).collect()
+    }
+
     /// Every pattern, for the plain scanner that tests hold the prefilter to.
     #[cfg(test)]
     pub(crate) fn all_patterns(&self) -> Vec<usize> {

@@ -12,8 +12,8 @@ use super::tally::{Key, Tallies, Tally};
 use super::{Log, Story, comparison};
 use crate::logs::trace::{self, Cue};
 use crate::logs::{Address, Command, Unwrapped};
-use crate::rules::DOCUMENTATION_ROLE;
 use crate::rules::schema::LogKind;
+use crate::rules::{DOCUMENTATION_ROLE, Line, Match};
 
 /// A URL in some output speaks for this many lines below it.
 const REACH_OF_A_URL: u32 = 3;
@@ -93,19 +93,17 @@ impl<'a> Reader<'a> {
         let is_output = self.in_trace && !is_logged && cue == Cue::Output;
         let ends_run = matches!(cue, Cue::Fails(_) | Cue::RunFinishes);
 
-        let nothing = Carried::new();
-        let mut sightings = Vec::new();
-        for found in rules.matcher.matches(spot.line(kind, traced), patterns) {
-            let remembers = rules.signals[found.signal].remembers;
-            let sighting = spot.sighting(
-                rules,
-                &found,
-                if spot.header.program.is_some() { &nothing } else { &self.carried },
-            );
-            if remembers {
-                self.remember(&sighting, spot.text);
-            }
-            sightings.push(sighting);
+        let mut sightings = self.sightings(&spot, spot.line(kind, traced), patterns);
+        // Two lines that only looked like one wrapped line must not lose their starts and ends.
+        for part in unwrapped.joined_parts(range.clone()) {
+            let (part, anchored) = (Spot::new(spot.text, part), rules.matcher.anchored(patterns));
+            let mut more = self.sightings(&part, part.line(kind, traced), &anchored);
+            more.retain(|new| {
+                !sightings.iter().any(|it| {
+                    it.source == new.source && it.span.end > new.span.start && new.span.end > it.span.start
+                })
+            });
+            sightings.extend(more);
         }
         sightings.extend(self.other_sightings(&spot, traced, is_output));
         for sighting in &sightings {
@@ -119,6 +117,19 @@ impl<'a> Reader<'a> {
         }
         // People paste other logs below a trace.
         self.in_trace &= !(ends_run && self.log.kind == LogKind::Message);
+    }
+
+    fn sightings(&mut self, spot: &Spot<'_>, line: Line<'_>, patterns: &[usize]) -> Vec<Sighting<'a>> {
+        let (rules, nothing) = (self.log.rules, Carried::new());
+        let sighting = |found: &Match<'a>| {
+            let sighting =
+                spot.sighting(rules, found, if line.program.is_some() { &nothing } else { &self.carried });
+            if rules.signals[found.signal].remembers {
+                self.remember(&sighting, spot.text);
+            }
+            sighting
+        };
+        rules.matcher.matches(line, patterns).iter().map(sighting).collect()
     }
 
     fn other_sightings<'r>(&self, spot: &Spot<'_>, traced: bool, is_output: bool) -> Vec<Sighting<'r>> {

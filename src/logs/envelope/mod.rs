@@ -9,6 +9,8 @@ mod frames;
 mod tests;
 mod wraps;
 
+use std::ops::Range;
+
 /// Text, and the source line that each part of it came from.
 #[derive(Debug, Default)]
 pub(crate) struct Unwrapped {
@@ -50,6 +52,18 @@ impl Unwrapped {
             self.text.push_str(part);
             self.text.push('\n');
         }
+    }
+
+    /// The source lines that were joined with a space to make `line`, if there are several.
+    pub(crate) fn joined_parts(&self, line: Range<usize>) -> Vec<Range<usize>> {
+        let inside = self.origins[self.origins.partition_point(|(start, _)| *start <= line.start)..].iter();
+        let starts = inside.map(|(start, _)| *start).take_while(|start| *start < line.end);
+        let mut bounds: Vec<_> = starts.filter(|start| self.text[..*start].ends_with(' ')).collect();
+        if !bounds.is_empty() {
+            bounds.insert(0, line.start);
+            bounds.push(line.end);
+        }
+        bounds.array_windows().map(|&[start, end]| start..end).collect()
     }
 
     /// The source line of the text at `offset`.

@@ -124,10 +124,12 @@ impl Break<'_> {
         let starts_anew = is_traced(next)
             || next.starts_with(['*', '<', '{', '}', '[', '$', '#'])
             || is_label(self.first_word());
+        let is_table = [self.line, next].iter().all(|row| row.trim().contains("   "));
         let ends_phrase = self.line.trim_end().ends_with(['.', '!', '{']);
         let starts_in_lower_case = !next.starts_with(|c: char| c.is_ascii_uppercase());
         !starts_anew
             && !ends_phrase
+            && !is_table
             && !is_traced(self.line)
             && ((is_long && starts_in_lower_case) || overflows)
     }

@@ -17,6 +17,8 @@ pub(crate) struct Literals {
     pub required: Vec<AnyOf>,
     /// The names of its groups.
     pub captures: Vec<String>,
+    /// Whether it has a `^` or a `$`.
+    pub anchored: bool,
 }
 
 pub(super) fn parse(pattern: &str) -> Result<Hir, String> {
@@ -44,7 +46,7 @@ impl Literals {
         }
         let mut captures = Vec::new();
         capture_names(&hir, &mut captures);
-        Ok(Self { required, captures })
+        Ok(Self { required, captures, anchored: hir.properties().look_set().contains_anchor() })
     }
 }
 
