@@ -56,7 +56,7 @@ impl Generations {
     pub(super) fn meaning(&self, code: u32, exits_with_it: bool) -> Option<ExitCode> {
         // Windows has a table of its own, which takes a clue to choose.
         let is_allowed = |row: &ExitCode| !row.generation.ends_with("windows") || self.certain().is_some();
-        let rows = exit_codes().filter(|row| row.code == code && is_allowed(row));
+        let rows = exit_codes().filter(|row| row.code == code && is_allowed(row) && self.could_apply(row));
         let ranked = rows.filter_map(|row| Some((self.rank(&row)?, row)));
         let best = ranked.min_by_key(|(rank, row)| {
             let is_stale = self.date.map_or(row.until.is_some(), |date| !was_in_use(row, date));
@@ -65,6 +65,12 @@ impl Generations {
             (is_stale, is_future, *rank, misnames, std::cmp::Reverse(row.from))
         });
         best.map(|(_, row)| row)
+    }
+
+    /// A meaning that is gone needs a date to bring it back, if it never had a name or lasted only days.
+    fn could_apply(&self, row: &ExitCode) -> bool {
+        let was_established = |until: NaiveDate| row.name.is_some() && (until - row.from).num_days() > 30;
+        row.until.is_none_or(was_established) || self.date.is_some_and(|date| was_in_use(row, date))
     }
 
     fn rank(&self, row: &ExitCode) -> Option<usize> {

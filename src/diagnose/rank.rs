@@ -117,7 +117,10 @@ impl<'o, 'a> Case<'o, 'a> {
     }
 
     fn explains(&self, cause: &Finding<'_, '_>, effect: &Finding<'_, '_>) -> bool {
-        if cause.rule.explains(effect.rule) {
+        let shares_a_line =
+            || effect.observations().any(|a| cause.observations().any(|b| a.last.shares_line_with(b.last)));
+        // Of two readings of one line, the more specific is the cause.
+        if cause.rule.explains(effect.rule) && !(cause.rule.tier > effect.rule.tier && shares_a_line()) {
             let starts_in_time = cause
                 .first_time()
                 .zip(effect.first_time())
@@ -130,10 +133,8 @@ impl<'o, 'a> Case<'o, 'a> {
             }
         }
         let both = |test: fn(&Finding<'_, '_>) -> bool| test(cause) && test(effect);
-        let shares_a_line =
-            || effect.observations().any(|a| cause.observations().any(|b| a.last.shares_line_with(b.last)));
         cause.rule.tier < effect.rule.tier
-            && !effect.rule.explains(cause.rule)
+            && (!effect.rule.explains(cause.rule) || shares_a_line())
             && (self.fits(cause) || !self.fits(effect))
             && (cause.rule.category == effect.rule.category
                 || both(|it| it.lead.origin == Origin::FailedStep)

@@ -174,9 +174,11 @@ impl RunBuilder {
 
     fn fail(&mut self, code: u32, example: Example) {
         let repeats_last = self.run.exit().is_some_and(|(known, _)| *known == code);
-        // The closing line, or the exit after it, repeats a code that was noted out of sight of a pasted tail.
-        if repeats_last || self.run.finished || example.message().contains("check code") {
+        if repeats_last || self.run.finished {
             self.pass();
+        } else if example.message().contains("check code") {
+            // The check may lie out of sight of a pasted tail, which then shows only the clean-up after it.
+            self.recent.retain(|it| it.example.fact("host").is_some());
         }
         self.run.finished = false;
         if let Some(last) = self.run.stops.last_mut().filter(|_| repeats_last) {
