@@ -1,55 +1,33 @@
-//! Puts a ranked cause into words, with its proof.
+//! Puts a ranked cause into words.
 
 use super::Case;
-use super::facts::{Facts, last_words};
+use super::facts::Facts;
 use super::finding::{Finding, subject_of};
-use super::observation::{Observation, Origin};
+use super::observation::Origin;
 use super::rank::{Ranked, Root};
 use crate::logs::mask;
 use crate::redact::Redacted;
 use crate::report::{Category, Cause, Confidence, Evidence, Symptom};
-use crate::rules::schema::{Advice, Step, Tier, names};
-use crate::scan::Example;
-
-pub(super) const MOST_QUOTES: usize = 8;
+use crate::rules::schema::{Advice, Tier, names};
 
 impl<'o, 'a> Case<'o, 'a> {
     pub(super) fn cause(&self, ranked: &Ranked<'o, 'a>, is_first: bool) -> Cause {
-        match &ranked.root {
-            Root::Finding(finding) => self.found_cause(finding, ranked.on_path, is_first),
-            Root::Step(step) => self.usual_cause(step),
+        let proof = self.proof(ranked, is_first);
+        match ranked.root {
+            Root::Finding(ref finding) => {
+                let cause = self.worded(&finding.rule.into(), &Facts::of(finding.lead), proof);
+                let why = format!("{} {}", cause.why, self.reasoning(finding, ranked.on_path));
+                let confidence = self.confidence(finding, ranked.on_path, is_first);
+                Cause { why: Redacted::new(why.trim_end()), confidence, ..cause }
+            }
+            Root::Step(step) => {
+                self.worded(&step.into(), &self.failed_command().map(Facts::of).unwrap_or_default(), proof)
+            }
         }
     }
 
-    fn found_cause(&self, finding: &Finding<'o, 'a>, on_path: bool, is_first: bool) -> Cause {
-        let mut quotes = self.quotes_of(finding.lead);
-        quotes.extend(finding.others.iter().take(3).map(|it| it.quote(self.clock, true)));
-        if finding.lead.origin == Origin::FailedStep {
-            quotes.extend(self.failed_command().map(|it| it.quote(self.clock, true)));
-        }
-        let mut cause = self.worded(&finding.rule.into(), &Facts::of(finding.lead), quotes);
-        cause.why = Redacted::new(format!("{} {}", cause.why, self.reasoning(finding, on_path)).trim_end());
-        cause.confidence = self.confidence(finding, on_path, is_first);
-        cause
-    }
-
-    /// All that is known is the step.
-    fn usual_cause(&self, step: &Step) -> Cause {
-        let command = self.failed_command();
-        let mut quotes = command.map(|it| self.quotes_of(it)).unwrap_or_default();
-        quotes.extend(self.outcome.failure.iter().map(|failure| self.quote(failure.evidence)));
-        self.worded(&step.into(), &command.map(Facts::of).unwrap_or_default(), quotes)
-    }
-
-    fn worded(&self, texts: &Advice<'_>, own_facts: &Facts, mut evidence: Vec<Evidence>) -> Cause {
+    fn worded(&self, texts: &Advice<'_>, own_facts: &Facts, evidence: Vec<Evidence>) -> Cause {
         let facts = self.with_node_facts(own_facts);
-        let mut seen = Vec::new();
-        evidence.retain(|quote| {
-            let is_new = !seen.contains(&quote.text) && !quote.text.trim().is_empty();
-            seen.push(quote.text.clone());
-            is_new
-        });
-        evidence.truncate(MOST_QUOTES);
         let subject = subject_of(texts.title).and_then(|name| Some((name, facts.get(name)?)));
         let subject =
             subject.map(
@@ -125,21 +103,6 @@ impl<'o, 'a> Case<'o, 'a> {
         }
     }
 
-    fn failed_command(&self) -> Option<&'o Observation<'a>> {
-        self.observations.named(names::FAILED_COMMAND).first()
-    }
-
-    /// A unit's last words say more than its exit; a command's output follows the command.
-    fn quotes_of(&self, observation: &Observation<'_>) -> Vec<Evidence> {
-        let words = last_words(observation).map(|line| self.quote(&line));
-        let output = observation.output.iter().map(|line| self.quote(line));
-        words.into_iter().chain([observation.quote(self.clock, true)]).chain(output).collect()
-    }
-
-    fn quote(&self, line: &Example) -> Evidence {
-        Evidence { time: self.clock.shown(self.clock.time_of(line)), ..line.quote(true) }
-    }
-
     /// What follows from `cause`, once per rule. Another reading of a line that it quotes is no news.
     pub(super) fn symptoms(&self, ranked: &Ranked<'o, 'a>, cause: &Cause) -> Vec<Symptom> {
         let mut symptoms: Vec<Symptom> = Vec::new();
@@ -148,7 +111,9 @@ impl<'o, 'a> Case<'o, 'a> {
                 root.observations().any(|it| it.last.shares_line_with(finding.lead.last))
             });
             let is_command = matches!(finding.lead.name, names::FAILED_COMMAND | names::TIMED_OUT);
-            if !is_quoted && !is_command && symptoms.iter().all(|known| *known.rule != finding.rule.id) {
+            let says_nothing =
+                is_command || (finding.rule.category == Category::Unknown && finding.lead.in_excerpt);
+            if !is_quoted && !says_nothing && symptoms.iter().all(|known| *known.rule != finding.rule.id) {
                 symptoms.push(Symptom {
                     rule: Redacted::new(&finding.rule.id),
                     title: self.with_node_facts(&Facts::of(finding.lead)).prose(&finding.rule.title),

@@ -1,7 +1,7 @@
 //! From what the scan kept to a report. Pure: no I/O, and no clock but the input's.
 //!
 //! `outcome` finds how provisioning ended. `observation` dates and places each tally, `finding` applies the
-//! rules, `rank` puts causes above symptoms, and `cause` and `verdict` put the result into words.
+//! rules, `rank` puts causes above symptoms, and `cause`, `proof` and `verdict` put the result into words.
 
 mod baseline;
 mod cause;
@@ -14,6 +14,7 @@ mod life;
 mod node;
 mod observation;
 mod outcome;
+mod proof;
 mod rank;
 mod timeline;
 mod verdict;
@@ -47,7 +48,7 @@ pub(crate) fn diagnose(record: &NodeRecord, baseline: Option<&NodeRecord>, rules
                 .filter(|quote| unknown.evidence.iter().all(|it| it.text != quote.text))
                 .collect();
             unknown.evidence.extend(new);
-            unknown.evidence.truncate(cause::MOST_QUOTES);
+            unknown.evidence.truncate(proof::MOST_QUOTES);
         }
         report
     })

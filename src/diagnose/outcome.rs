@@ -67,7 +67,10 @@ impl<'a> Results<'_, 'a> {
         let tails = self.stories.iter().copied().filter(|story| kinds.contains(&story.kind));
         let traces = trace.into_iter().chain(tails).filter(|story| !story.runs.last.finished);
         let traced = traces.filter_map(|story| story.runs.last.exit()).map(|(code, line)| (*code, line));
-        let reported = self.codes(names::CODE, kinds).into_iter().chain(self.codes(names::STATUS, kinds));
+        let (own, outer) = (self.codes(names::CODE, kinds), self.codes(names::STATUS, kinds));
+        // Where the two agree, the extension's sentence is the better quote.
+        let agreed = outer.iter().filter(|(code, _)| own.first().is_some_and(|(own, _)| own == code));
+        let reported = agreed.chain(&own).chain(&outer).copied();
         let mut codes: Vec<_> = reported.chain(traced).filter(|(code, _)| *code != 0).collect();
         if !trace_succeeded && codes.is_empty() && !self.reports_success() {
             codes.extend(self.handlers_last_word());
@@ -144,7 +147,20 @@ impl<'a> Outcome<'a> {
             None if wording.is_some() => outcome.failure = wording,
             None => outcome.code = succeeded.then_some(0),
         }
+        let under_way = outcome
+            .task_under_way()
+            .filter(|_| outcome.hit_time_limit())
+            .and_then(|task| rules.step_traced_as(task));
+        if let Some(failure) = &mut outcome.failure {
+            failure.step = under_way.or(failure.step);
+        }
         outcome
+    }
+
+    /// The trace's name for the step in which it stops.
+    pub(super) fn task_under_way(&self) -> Option<&'a str> {
+        let (story, stop) = self.stop()?;
+        Some(&story.runs.last.steps.all.get(stop.step?)?.title)
     }
 
     pub(super) fn step(&self) -> Option<&'a Step> {

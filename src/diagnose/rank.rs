@@ -61,9 +61,10 @@ impl<'o, 'a> Case<'o, 'a> {
     fn fits(&self, finding: &Finding<'_, '_>) -> bool {
         let Some(step) = self.outcome.step() else { return false };
         let (rule, lead) = (finding.rule, finding.lead);
-        let is_plausible = step.category == Category::Unknown
-            || step.category == rule.category
-            || step.also.contains(&rule.category);
+        // Anything can use up the time.
+        let is_open = step.category == Category::Unknown
+            || (self.outcome.hit_time_limit() && rule.category != Category::Unknown);
+        let is_plausible = is_open || step.category == rule.category || step.also.contains(&rule.category);
         match rule.tier {
             Tier::Specific => {
                 is_plausible

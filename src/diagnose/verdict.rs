@@ -6,7 +6,8 @@ use super::observation::Origin;
 use super::rank::Ranked;
 use crate::redact::Redacted;
 use crate::report::{Provisioning, Verdict};
-use crate::rules::schema::{Impact, LogKind};
+use crate::rules::schema::Impact;
+use crate::rules::schema::LogKind::{CloudInit, CseOutput, Handler, Provision, Status, Windows};
 
 impl Case<'_, '_> {
     pub(super) fn verdict(&self, ranked: &[Ranked<'_, '_>]) -> (Verdict, String) {
@@ -73,12 +74,8 @@ impl Case<'_, '_> {
     /// The code names the step, unless it points nowhere; then the trace does.
     fn failed_step(&self) -> Option<String> {
         let step = self.outcome.step()?;
-        let traced = || {
-            let (story, stop) = self.outcome.stop()?;
-            let under_way = stop.step.and_then(|index| story.runs.last.steps.all.get(index));
-            let program = || Some(stop.command.as_ref()?.example.fact("program")?.into_owned());
-            under_way.map(|step| step.title.clone()).or_else(program)
-        };
+        let program = || Some(self.outcome.stop()?.1.command.as_ref()?.example.fact("program")?.into_owned());
+        let traced = || self.outcome.task_under_way().map(String::from).or_else(program);
         Some(step.label.clone()).filter(|label| !label.is_empty()).or_else(traced)
     }
 
@@ -95,7 +92,7 @@ impl Case<'_, '_> {
 /// What would only ail a running node stops one that is still being set up.
 fn impact(finding: &Finding<'_, '_>) -> Impact {
     let lead = finding.lead;
-    let in_setup =
-        lead.origin == Origin::OpenStep || matches!(lead.kind, LogKind::Provision | LogKind::CloudInit);
+    let in_setup = lead.origin == Origin::OpenStep
+        || matches!(lead.kind, Provision | CseOutput | Windows | CloudInit | Handler | Status);
     if in_setup && finding.rule.verdict == Impact::Degraded { Impact::Failed } else { finding.rule.verdict }
 }

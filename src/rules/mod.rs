@@ -93,6 +93,16 @@ impl Rules {
             .rfind(|step| step.names.iter().any(|known| known.eq_ignore_ascii_case(name)))
     }
 
+    /// The step that the trace calls `task`. A paste can end in the middle of the name.
+    pub(crate) fn step_traced_as(&self, task: &str) -> Option<&Step> {
+        const SHORTEST: usize = 5;
+        let with = |fits: &dyn Fn(&String) -> bool| {
+            self.catalogue.steps.iter().find(|step| step.tasks.iter().any(fits))
+        };
+        with(&|known| schema::glob(known, task))
+            .or_else(|| with(&|known| task.len() >= SHORTEST && known.starts_with(task)))
+    }
+
     /// The steps whose failure Azure describes with `words`.
     pub(crate) fn steps_worded(&self, words: &str) -> impl Iterator<Item = &Step> {
         let fits =

@@ -55,7 +55,7 @@ fn scan_chunk(log: &Log<'_>, chunk: &Chunk, tallies: &Mutex<Tallies>) {
             );
         }
     }
-    for spot in lines(chunk).take_while(|_| log.compares).map(|line| Spot::new(chunk.text(), line)) {
+    for spot in lines(chunk).take_while(|_| log.keeps_errors).map(|line| Spot::new(chunk.text(), line)) {
         comparison::sightings(&spot, false).into_iter().for_each(|it| counter.add(&spot, Repeats::once(it)));
     }
     counter.add_to(tallies);

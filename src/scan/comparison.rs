@@ -1,17 +1,41 @@
-//! What the scan keeps besides signals when two nodes are to be compared.
+//! What the scan keeps besides signals, in a short log or when two nodes are to be compared.
 
 use std::sync::LazyLock;
 
+use aho_corasick::AhoCorasick;
 use regex::bytes::Regex;
 
 use super::sighting::{Sighting, Source, Spot, Value};
 use crate::logs::mask;
 
-static ALARMING: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let words = "error|fail|fatal|panic|unable|cannot|can't|could not|couldn't|denied|refused|timed out|timeout|\
-                 invalid|unauthorized|no such|no space|not found|killed|out of memory|corrupt|read-only|fallen|unexpected";
-    Regex::new(&format!(r"(?-u)^[EF]\d{{4}} |(?i:{words})")).ok()
-});
+const ALARMING: [&str; 24] = [
+    "error",
+    "fail",
+    "fatal",
+    "panic",
+    "unable",
+    "cannot",
+    "can't",
+    "could not",
+    "couldn't",
+    "denied",
+    "refused",
+    "timed out",
+    "timeout",
+    "invalid",
+    "unauthorized",
+    "no such",
+    "no space",
+    "not found",
+    "killed",
+    "out of memory",
+    "corrupt",
+    "read-only",
+    "fallen",
+    "unexpected",
+];
+static ALARMING_WORDS: LazyLock<Option<AhoCorasick>> =
+    LazyLock::new(|| AhoCorasick::builder().ascii_case_insensitive(true).build(ALARMING).ok());
 static FLAG: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r#"(?-u)--[a-z][a-z0-9-]*=("[^"]*"|\S*)"#).ok());
 
@@ -42,5 +66,6 @@ pub(super) fn sightings<'r>(spot: &Spot<'_>, is_command_output: bool) -> Vec<Sig
 
 /// Whether `message` is worded like an error.
 pub(crate) fn is_alarming(message: &[u8]) -> bool {
-    ALARMING.as_ref().is_some_and(|words| words.is_match(message))
+    let has_error_level = matches!(message, [b'E' | b'F', b'0' | b'1', b'0'..=b'9', ..]);
+    has_error_level || ALARMING_WORDS.as_ref().is_some_and(|words| words.is_match(message))
 }

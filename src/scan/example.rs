@@ -12,6 +12,8 @@ use crate::report::Evidence;
 pub(super) const CONTEXT_BEFORE: usize = 2048;
 const CONTEXT_AFTER: usize = 1024;
 const LONGEST_FOCUS: usize = 1024;
+/// A quote that starts this far before the end of its match still holds all of it.
+const LONGEST_LEAD: usize = 390;
 /// Lines shown on each side of a quote.
 const NEIGHBOURS: usize = 3;
 
@@ -27,6 +29,8 @@ pub(crate) struct Example {
     facts: Vec<(String, Value<'static>)>,
     /// The source line of each line in the window, where unwrapping has made them differ.
     source_lines: Vec<u64>,
+    /// In a line joined from many, where the source line above the match starts. No quote reaches further back.
+    earliest: usize,
 }
 
 impl Example {
@@ -50,6 +54,7 @@ impl Example {
             facts: facts.collect(),
             window: text[window].into(),
             source_lines: Vec::new(),
+            earliest: 0,
         }
     }
 
@@ -60,7 +65,8 @@ impl Example {
         let source_lines =
             [window.start].into_iter().chain(later_starts).map(|at| unwrapped.line_at(at)).collect();
         let line = unwrapped.line_at(sighting.span.start);
-        Self { column: sighting.span.start, source_lines, ..Self::new(file, line, text, sighting) }
+        let earliest = unwrapped.start_of(line.saturating_sub(1)).saturating_sub(window.start);
+        Self { column: sighting.span.start, source_lines, earliest, ..Self::new(file, line, text, sighting) }
     }
 
     /// Orders examples of one file.
@@ -118,10 +124,15 @@ impl Example {
                 .filter(|&index| with_neighbours && lines.get(index).is_some_and(|it| !it.trim().is_empty()));
             shown.map(|index| passage.excerpt(index, 0..0)).collect()
         };
+        let text = if self.earliest > start && self.focus.end - self.earliest < LONGEST_LEAD {
+            passage.part(index, self.earliest - start..self.own_line().len())
+        } else {
+            passage.excerpt(index, self.focus.start - start..self.focus.end - start)
+        };
         Evidence {
             file: Redacted::new(&self.file),
             line: self.line,
-            text: passage.excerpt(index, self.focus.start - start..self.focus.end - start),
+            text,
             time: None,
             count: 1,
             before: neighbours(index.saturating_sub(NEIGHBOURS)..index),
@@ -149,6 +160,7 @@ impl Example {
                 column: self.column.saturating_sub(self.focus.start - focus.start),
                 facts: vec![("detail".into(), Value::Span(focus.clone()))],
                 focus,
+                earliest: 0,
                 ..self.clone()
             })
         })

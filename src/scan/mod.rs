@@ -97,7 +97,8 @@ pub(crate) struct Scan<'a> {
 /// The log being scanned.
 struct Log<'a> {
     rules: &'a Rules,
-    compares: bool,
+    /// Whether to keep error lines that no signal knows.
+    keeps_errors: bool,
     file: Arc<str>,
     kind: LogKind,
     family: &'static str,
@@ -174,7 +175,8 @@ impl Scan<'_> {
         }
         tracing::debug!(file = %Redacted::new(&file), %kind, "scanning");
 
-        let log = Log { rules: self.rules, compares: self.compares, file, kind, family };
+        let is_short = chunks.is_at_end() && chunks.line_feeds <= sniff::EXCERPT_LINES;
+        let log = Log { rules: self.rules, keeps_errors: self.compares || is_short, file, kind, family };
         if is_narrative(&log) {
             let story = Story { stray, ..narrative::scan(&log, first, &mut chunks) };
             lock(&findings.stories).push(story);

@@ -133,8 +133,11 @@ impl<'a> Reader<'a> {
     }
 
     fn other_sightings<'r>(&self, spot: &Spot<'_>, traced: bool, is_output: bool) -> Vec<Sighting<'r>> {
-        let mut found =
-            if self.log.compares && !traced { comparison::sightings(spot, is_output) } else { Vec::new() };
+        let mut found = if self.log.keeps_errors && !traced {
+            comparison::sightings(spot, is_output)
+        } else {
+            Vec::new()
+        };
         if self.log.family == "hostname" {
             let mut name = Sighting::new(Source::HostName, spot.message.clone(), None);
             name.note("name", Value::Span(spot.message.clone()));

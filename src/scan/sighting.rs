@@ -19,9 +19,9 @@ pub(crate) enum Source {
     HostName,
     /// A line of a shell trace.
     Trace,
-    /// Any line that looks like an error. Kept only to compare with a baseline.
+    /// Any line that looks like an error. Kept only in a short log, or to compare with a baseline.
     ErrorLine,
-    /// One of the kubelet's flags. Kept only to compare with a baseline.
+    /// One of the kubelet's flags. Kept likewise.
     KubeletFlag,
 }
 

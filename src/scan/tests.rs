@@ -17,7 +17,7 @@ const SHORT: &str =
 static RULES: LazyLock<Rules> = LazyLock::new(|| Rules::with_file(SHORT).unwrap());
 
 fn log() -> Log<'static> {
-    Log { rules: &RULES, compares: false, file: "syslog".into(), kind: LogKind::System, family: "syslog" }
+    Log { rules: &RULES, keeps_errors: false, file: "syslog".into(), kind: LogKind::System, family: "syslog" }
 }
 
 /// Each tally's source, facts, count, and first and last line.

@@ -66,6 +66,13 @@ impl Unwrapped {
         bounds.array_windows().map(|&[start, end]| start..end).collect()
     }
 
+    /// The offset at which source line `line` starts.
+    pub(crate) fn start_of(&self, line: u64) -> usize {
+        self.origins
+            .get(self.origins.partition_point(|(_, known)| *known < line))
+            .map_or(0, |(start, _)| *start)
+    }
+
     /// The source line of the text at `offset`.
     pub(crate) fn line_at(&self, offset: usize) -> u64 {
         let after = self.origins.partition_point(|(start, _)| *start <= offset);

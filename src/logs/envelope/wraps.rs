@@ -88,8 +88,9 @@ impl Break<'_> {
     /// Whether the next line could be part of this one at all.
     fn is_open(&self) -> bool {
         let header = Header::parse(self.next.as_bytes());
-        // A bare date can be the middle of a wrapped message.
-        let is_logged = header.program.is_some() || (header.stamp.is_some() && !self.next.contains('"'));
+        // A bare date can be the middle of a wrapped JSON string.
+        let is_logged = header.program.is_some()
+            || (header.stamp.is_some() && (!self.is_escaped() || self.next.starts_with("time=")));
         !self.line.trim().is_empty()
             && !self.next.trim().is_empty()
             && !is_logged

@@ -277,6 +277,9 @@ pub(crate) struct Step {
     /// Regular expressions for the words that Azure uses for this failure.
     #[serde(default)]
     pub wording: Vec<String>,
+    /// Its names in the trace. When the time limit ends a run, the step under way is the one that failed.
+    #[serde(default)]
+    pub tasks: Vec<String>,
     /// The usual kind of cause.
     pub category: Category,
     /// Other kinds of cause that can fail this step.

@@ -1,0 +1,112 @@
+//! Chooses the lines that a cause quotes.
+
+use super::Case;
+use super::facts::last_words;
+use super::finding::Finding;
+use super::observation::{Observation, Origin};
+use super::rank::{Ranked, Root};
+use crate::logs::mask;
+use crate::report::{Category, Evidence};
+use crate::rules::schema::{Tier, names};
+use crate::scan::{Example, Source, is_alarming};
+
+pub(super) const MOST_QUOTES: usize = 8;
+const MOST_LOOSE_ERRORS: usize = 4;
+
+impl<'o, 'a> Case<'o, 'a> {
+    /// The most telling first, and none twice.
+    pub(super) fn proof(&self, ranked: &Ranked<'o, 'a>, is_first: bool) -> Vec<Evidence> {
+        let mut quotes = match &ranked.root {
+            Root::Finding(finding) => self.quotes_of_finding(finding),
+            Root::Step(_) => {
+                let command = self.failed_command().into_iter().flat_map(|it| self.quotes_of(it));
+                command
+                    .chain(self.outcome.failure.iter().map(|failure| self.quote(failure.evidence)))
+                    .collect()
+            }
+        };
+        if is_first {
+            quotes.extend(self.loose_errors(ranked).into_iter().map(|it| it.quote(self.clock, true)));
+        }
+        let mut proof: Vec<Evidence> = Vec::new();
+        for quote in quotes.into_iter().filter(|quote| !quote.text.trim().is_empty()) {
+            let repeats =
+                |known: &Evidence| mask(&known.text) == mask(&quote.text) && known.line == quote.line;
+            if proof.len() < MOST_QUOTES
+                && !proof.iter().any(|known| known.text == quote.text || repeats(known))
+            {
+                proof.push(quote);
+            }
+        }
+        proof
+    }
+
+    pub(super) fn failed_command(&self) -> Option<&'o Observation<'a>> {
+        self.observations.named(names::FAILED_COMMAND).first()
+    }
+
+    fn quotes_of_finding(&self, finding: &Finding<'_, '_>) -> Vec<Evidence> {
+        let lead = finding.lead;
+        let mut quotes = self.quotes_of(lead);
+        if lead.in_excerpt && mask(&lead.first.message()) != mask(&lead.last.message()) {
+            quotes.push(self.quote(lead.first));
+        }
+        quotes.extend(finding.others.iter().take(3).map(|it| it.quote(self.clock, true)));
+        let command = self.failed_command().filter(|_| lead.origin == Origin::FailedStep);
+        quotes.extend(command.map(|it| it.quote(self.clock, true)));
+        quotes
+    }
+
+    /// A unit's last words say more than its exit; a command's output follows the command.
+    fn quotes_of(&self, observation: &Observation<'_>) -> Vec<Evidence> {
+        let words = last_words(observation).map(|line| self.quote(&line));
+        let output = observation.output.iter().map(|line| self.quote(line));
+        words.into_iter().chain([observation.quote(self.clock, true)]).chain(output).collect()
+    }
+
+    fn quote(&self, line: &Example) -> Evidence {
+        Evidence { time: self.clock.shown(self.clock.time_of(line)), ..line.quote(true) }
+    }
+
+    /// Someone picked an excerpt's lines, so its other errors may say what no rule knows: any of them if the
+    /// cause is vague, and those right beside it if it is specific.
+    fn loose_errors(&self, ranked: &Ranked<'o, 'a>) -> Vec<&'o Observation<'a>> {
+        let specific =
+            ranked.finding().filter(|finding| finding.rule.tier == Tier::Specific).map(|it| it.lead.last);
+        let is_near = |line: &Example| {
+            specific.is_none_or(|it| it.file == line.file && it.line.abs_diff(line.line) <= 2)
+        };
+        let wrappers = ranked.symptoms.iter().filter(|finding| finding.rule.category == Category::Unknown);
+        let harmless =
+            self.rules.catalogue.harmless.iter().flat_map(|line| self.observations.named(&line.id));
+        let results =
+            [names::STATUS, names::WORDING].into_iter().flat_map(|name| self.observations.named(name));
+        let findings = wrappers.chain(ranked.finding()).flat_map(Finding::observations);
+        let told: Vec<&Example> =
+            findings.chain(harmless).chain(results).flat_map(|it| [it.first, it.last]).collect();
+
+        let is_loose = |it: &&Observation<'_>| {
+            (it.source == Source::ErrorLine
+                && it.in_excerpt
+                && it.origin <= Origin::Logged
+                && is_near(it.last))
+                && is_error_sentence(&it.last.message())
+                && !told.iter().any(|line| line.shares_line_with(it.last))
+        };
+        let mut errors: Vec<_> = self.observations.iter().filter(is_loose).collect();
+        errors.sort_by_key(|it| (&it.last.file, it.last.position()));
+        // The first errors tend to give the reason, and the last the result.
+        if errors.len() > MOST_LOOSE_ERRORS {
+            errors.drain(MOST_LOOSE_ERRORS - 1..errors.len() - 1);
+        }
+        errors
+    }
+}
+
+/// As opposed to a key of the JSON around an error, or a pointer to the documentation.
+fn is_error_sentence(text: &str) -> bool {
+    is_alarming(text.as_bytes())
+        && text.split(' ').count() >= 4
+        && !text.starts_with(['"', '{', '+'])
+        && !text.contains("aka.ms/")
+}
