@@ -14,10 +14,20 @@ const MOST_MATCHES_IN_A_PASTED_LINE: usize = 32;
 
 /// A signal that fired. Ranges are offsets into the message.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Match<'r> {
+pub(crate) struct Match {
     pub signal: usize,
     pub span: Range<usize>,
-    pub captures: Vec<(&'r str, Range<usize>)>,
+    pattern: usize,
+    /// By the index of the group's name in the pattern.
+    captures: Vec<(usize, Range<usize>)>,
+}
+
+/// The patterns of `candidates`, sorted and distinct.
+pub(crate) fn patterns_of(candidates: &[Candidate]) -> Vec<usize> {
+    let mut patterns: Vec<_> = candidates.iter().map(|it| it.pattern).collect();
+    patterns.sort_unstable();
+    patterns.dedup();
+    patterns
 }
 
 pub(super) fn compile(pattern: &str) -> Result<Regex, regex::Error> {
@@ -144,12 +154,12 @@ impl Matcher {
     }
 
     /// What fires on `line`, left to right, among `patterns`, which are sorted and distinct.
-    pub(crate) fn matches(&self, line: Line<'_>, patterns: &[usize]) -> Vec<Match<'_>> {
-        let mut found: Vec<Match<'_>> = Vec::new();
-        for pattern in patterns.iter().map(|&index| &self.patterns[index]) {
+    pub(crate) fn matches(&self, line: Line<'_>, patterns: &[usize]) -> Vec<Match> {
+        let mut found: Vec<Match> = Vec::new();
+        for (index, pattern) in patterns.iter().map(|&index| (index, &self.patterns[index])) {
             let already_fired = found.last().is_some_and(|last| last.signal == pattern.signal);
             if !already_fired && self.admits(pattern, line) {
-                self.search(pattern, line, &mut found);
+                self.search(index, line, &mut found);
             }
         }
         if found.len() > 1 {
@@ -160,7 +170,13 @@ impl Matcher {
         found
     }
 
-    fn yields(&self, found: &Match<'_>, other: usize, span: &Range<usize>) -> bool {
+    /// The name and the place of each value that `found` captured.
+    pub(crate) fn captures(&self, found: &Match) -> impl Iterator<Item = (&str, Range<usize>)> {
+        let names = &self.patterns[found.pattern].literals.captures;
+        found.captures.iter().map(|(nth, range)| (names[*nth].as_str(), range.clone()))
+    }
+
+    fn yields(&self, found: &Match, other: usize, span: &Range<usize>) -> bool {
         let scope = &self.scopes[found.signal];
         let is_outranked =
             scope.yields_to.contains(&other) || (self.scopes[other].harmless && !scope.harmless);
@@ -173,22 +189,28 @@ impl Matcher {
         scope.covers(line.kind)
             && (scope.traced || !line.traced)
             && program.is_none_or(|program| scope.programs.iter().any(|known| glob(known, &program)))
-            && (pattern.regex.compiled.get().is_some() || holds_all(line.message, &pattern.literals))
+            && holds_the_rest(line.message, &pattern.literals)
     }
 
-    fn search<'r>(&'r self, pattern: &'r Pattern, line: Line<'_>, found: &mut Vec<Match<'r>>) {
+    fn search(&self, index: usize, line: Line<'_>, found: &mut Vec<Match>) {
+        let pattern = &self.patterns[index];
         let Some(regex) = pattern.regex.get() else { return };
         let (signal, before) = (pattern.signal, found.len());
         let most = if line.kind == LogKind::Message { MOST_MATCHES_IN_A_PASTED_LINE } else { 1 };
         if pattern.literals.captures.is_empty() {
             let spans = regex.find_iter(line.message).take(most);
-            found.extend(spans.map(|it| Match { signal, span: it.range(), captures: Vec::new() }));
+            found.extend(spans.map(|it| Match {
+                signal,
+                span: it.range(),
+                pattern: index,
+                captures: Vec::new(),
+            }));
         } else {
             found.extend(regex.captures_iter(line.message).take(most).map(|groups| {
-                let named = pattern.literals.captures.iter();
-                let captures = named.filter_map(|name| Some((name.as_str(), groups.name(name)?.range())));
+                let named = pattern.literals.captures.iter().enumerate();
+                let captures = named.filter_map(|(nth, name)| Some((nth, groups.name(name)?.range())));
                 let captures = captures.filter(|(_, range)| !range.is_empty()).collect();
-                Match { signal, span: groups.get_match().range(), captures }
+                Match { signal, span: groups.get_match().range(), pattern: index, captures }
             }));
         }
         let mut vetoes = self.scopes[signal].unless.iter().filter_map(LazyRegex::get);
@@ -209,8 +231,10 @@ fn leading_literals(patterns: &[Pattern], wanted: impl Fn(&Pattern, &str) -> boo
     literals
 }
 
-fn holds_all(message: &[u8], literals: &Literals) -> bool {
+/// The prefilter has found the first of `literals`. Looking for the others is cheaper than any regex.
+fn holds_the_rest(message: &[u8], literals: &Literals) -> bool {
+    let Some(rest @ [_, ..]) = literals.required.get(1..) else { return true };
     let message = message.to_ascii_lowercase();
     let holds = |literal: &String| memchr::memmem::find(&message, literal.as_bytes()).is_some();
-    literals.required.iter().all(|any_of| any_of.iter().any(holds))
+    rest.iter().all(|any_of| any_of.iter().any(holds))
 }

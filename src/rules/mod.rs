@@ -14,7 +14,8 @@ use std::path::Path;
 use crate::Error;
 use crate::redact::Redacted;
 pub(crate) use exit_codes::{ExitCode, GENERATIONS, exit_codes};
-pub(crate) use matcher::{Line, Match, Matcher};
+pub(crate) use matcher::{Line, Match, Matcher, patterns_of};
+pub(crate) use prefilter::Candidate;
 pub(crate) use roles::{DOCUMENTATION_ROLE, OTHER_ROLE, Roles};
 use schema::{Catalogue, Signal, Step};
 

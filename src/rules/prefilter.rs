@@ -6,15 +6,16 @@
 
 use std::sync::OnceLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 const WORD: usize = 8;
 const STRIDE: usize = 4;
 /// The shortest literal that sampling cannot miss.
 pub(super) const LONG: usize = WORD + STRIDE - 1;
-const TABLE_BITS: u32 = 16;
-/// Samples looked up together, without a branch.
-const BATCH: usize = 1024;
+const SIEVE_WORDS: usize = 1 << 14;
+const BUCKETS: usize = 1 << 14;
+/// Samples looked up together: a bit each in one word.
+const BATCH: usize = 64;
 
 /// A place where the text holds a pattern's literal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,63 +29,79 @@ pub(super) type Literal = (String, usize);
 
 struct Fragment {
     word: u64,
-    literal: usize,
-    offset_in_literal: usize,
+    literal: u32,
+    offset_in_literal: u32,
+    /// The next fragment in the same bucket.
+    next: Option<u32>,
 }
 
 /// Searches for literals of at least `LONG` bytes.
 pub(super) struct LongLiterals {
     literals: Vec<Literal>,
-    /// 1 in the slot of each fragment.
-    table: Box<[u8; 1 << TABLE_BITS]>,
-    /// Sorted by word.
+    /// A bit for each fragment's hash. It is sparse enough to pass under one sample in a hundred by chance.
+    sieve: Box<[u64; SIEVE_WORDS]>,
+    /// The first fragment with each hash.
+    buckets: Vec<Option<u32>>,
     fragments: Vec<Fragment>,
 }
 
 impl LongLiterals {
     pub(super) fn new(literals: Vec<Literal>) -> Self {
-        let mut table = Box::new([0; 1 << TABLE_BITS]);
+        let (mut sieve, mut buckets) = (Box::new([0; SIEVE_WORDS]), vec![None; BUCKETS]);
         let mut fragments = Vec::with_capacity(literals.len() * STRIDE);
-        for (literal, (text, _)) in literals.iter().enumerate() {
-            for phase in 0..STRIDE {
-                let words = text.as_bytes().array_windows::<WORD>().enumerate().skip(phase).step_by(STRIDE);
-                if let Some((offset_in_literal, word)) = words.max_by_key(|(_, word)| rarity(word)) {
-                    table[slot(fold(word))] = 1;
-                    fragments.push(Fragment { word: fold(word), literal, offset_in_literal });
-                }
+        for (literal, (text, _)) in (0..).zip(&literals) {
+            for (offset_in_literal, word) in rarest_words(text.as_bytes()) {
+                let (index, bits) = sieve_slot(word);
+                sieve[index] |= bits;
+                let next = buckets[bucket(word)].replace(fragments.len() as u32);
+                fragments.push(Fragment { word, literal, offset_in_literal, next });
             }
         }
-        fragments.sort_unstable_by_key(|fragment| fragment.word);
-        Self { literals, table, fragments }
+        Self { literals, sieve, buckets, fragments }
     }
 
     pub(super) fn find(&self, text: &[u8], found: &mut Vec<Candidate>) {
-        let mut suspects = [0_u16; BATCH];
-        for base in (0..text.len()).step_by(BATCH * STRIDE) {
-            let batch = &text[base..text.len().min(base + BATCH * STRIDE + WORD - STRIDE)];
-            let mut count = 0;
-            for (sample, word) in batch.array_windows::<WORD>().step_by(STRIDE).enumerate() {
-                suspects[count % BATCH] = sample as u16;
-                count += usize::from(self.table[slot(fold(word))]);
-            }
-            for &sample in &suspects[..count] {
-                self.verify(text, base + usize::from(sample) * STRIDE, found);
-            }
+        let mut base = 0;
+        while let Some(batch) = text[base..].first_chunk() {
+            self.find_in_batch(batch, text, base, found);
+            base += BATCH * STRIDE;
+        }
+        (base..text.len()).step_by(STRIDE).for_each(|at| self.verify(text, at, found));
+    }
+
+    /// The loop that every byte goes through. Its fixed length lets it unroll with no branch or bounds check.
+    fn find_in_batch(
+        &self,
+        batch: &[u8; BATCH * STRIDE + WORD],
+        text: &[u8],
+        base: usize,
+        found: &mut Vec<Candidate>,
+    ) {
+        let mut suspects = 0_u64;
+        for sample in 0..BATCH {
+            let (index, bits) = sieve_slot(batch[sample * STRIDE..].first_chunk().map_or(0, fold));
+            suspects = suspects << 1 | u64::from(self.sieve[index] & bits != 0);
+        }
+        while suspects != 0 {
+            self.verify(text, base + (BATCH - 1 - suspects.trailing_zeros() as usize) * STRIDE, found);
+            suspects &= suspects - 1;
         }
     }
 
     fn verify(&self, text: &[u8], at: usize, found: &mut Vec<Candidate>) {
         let Some(word) = text[at..].first_chunk().map(fold) else { return };
-        let first = self.fragments.partition_point(|fragment| fragment.word < word);
-        for fragment in self.fragments[first..].iter().take_while(|fragment| fragment.word == word) {
-            let (literal, pattern) = &self.literals[fragment.literal];
-            if let Some(offset) = at.checked_sub(fragment.offset_in_literal)
+        let mut next = self.buckets[bucket(word)];
+        while let Some(fragment) = next.map(|index| &self.fragments[index as usize]) {
+            if fragment.word == word
+                && let Some(offset) = at.checked_sub(fragment.offset_in_literal as usize)
+                && let (literal, pattern) = &self.literals[fragment.literal as usize]
                 && text
                     .get(offset..offset + literal.len())
                     .is_some_and(|it| it.eq_ignore_ascii_case(literal.as_bytes()))
             {
                 found.push(Candidate { offset, pattern: *pattern });
             }
+            next = fragment.next;
         }
     }
 }
@@ -94,19 +111,34 @@ fn fold(word: &[u8; WORD]) -> u64 {
     u64::from_le_bytes(*word) | 0x2020_2020_2020_2020
 }
 
-fn slot(word: u64) -> usize {
-    (word.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - TABLE_BITS)) as usize
+fn hash(word: u64) -> u64 {
+    word.wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
-/// A guess at how seldom logs hold `word`: rare letters and the gaps between words both help.
-fn rarity(word: &[u8; WORD]) -> u32 {
-    let weight = |byte: &u8| match byte {
-        b'e' | b't' | b'n' | b'o' | b'a' | b'i' | b'r' | b's' => 0,
-        b'c' | b'd' | b'l' | b'u' | b'm' => 1,
-        b' ' => 3,
-        _ => 2,
+fn sieve_slot(word: u64) -> (usize, u64) {
+    let slot = hash(word) >> (u64::BITS - SIEVE_WORDS.ilog2() - 6);
+    ((slot >> 6) as usize, 1 << (slot & 63))
+}
+
+fn bucket(word: u64) -> usize {
+    (hash(word) >> (u64::BITS - BUCKETS.ilog2())) as usize
+}
+
+/// For each offset modulo `STRIDE`, the word of `literal` that logs are least likely to hold. Rare letters
+/// and the gaps between words both help.
+fn rarest_words(literal: &[u8]) -> impl Iterator<Item = (u32, u64)> {
+    const RARITY: [u8; 26] = *b"02110222022210023000123223";
+    let weight = |byte: u8| {
+        RARITY.get(usize::from(byte.wrapping_sub(b'a'))).map_or(3, |digit| u32::from(digit - b'0'))
     };
-    word.iter().map(weight).sum()
+    let mut best = [None; STRIDE];
+    let mut rarity: u32 = literal.iter().take(WORD - 1).map(|&byte| weight(byte)).sum();
+    for (offset, word) in literal.array_windows::<WORD>().enumerate() {
+        rarity += weight(word[WORD - 1]);
+        best[offset % STRIDE] = best[offset % STRIDE].max(Some((rarity, offset as u32, fold(word))));
+        rarity -= weight(word[0]);
+    }
+    best.into_iter().flatten().map(|(_, offset, word)| (offset, word))
 }
 
 /// Searches for literals of any length. Built on first use, since most inputs hold few kinds of log.
@@ -126,7 +158,15 @@ impl ShortLiterals {
         }
         let build = || {
             let literals = self.literals.iter().map(|(literal, _)| literal);
-            AhoCorasick::builder().ascii_case_insensitive(true).build(literals).ok()
+            // A paste is over before a faster automaton would be built.
+            let kind =
+                if text.len() < 16 << 10 { AhoCorasickKind::NoncontiguousNFA } else { AhoCorasickKind::DFA };
+            AhoCorasick::builder()
+                .kind(Some(kind))
+                .prefilter(false)
+                .ascii_case_insensitive(true)
+                .build(literals)
+                .ok()
         };
         for hit in self.automaton.get_or_init(build).iter().flat_map(|it| it.find_overlapping_iter(text)) {
             found.push(Candidate { offset: hit.start(), pattern: self.literals[hit.pattern()].1 });

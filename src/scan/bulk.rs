@@ -1,18 +1,19 @@
 //! The lane for journal-like logs, which hold nearly all the bytes: independent chunks behind the prefilter.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::chunks::{Chunk, Chunks};
+use super::memo::ByLikeness;
 use super::repeats::{Counter, Repeats};
 use super::sighting::{Carried, Sighting, Source, Spot};
 use super::tally::Tallies;
 use super::{Log, comparison, lock};
 use crate::logs::{Stamp, volatile_prefix};
+use crate::rules::{Candidate, Match, patterns_of};
 
 /// Scans `first` and the rest of `chunks` into `tallies`.
 ///
@@ -43,8 +44,10 @@ pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>, tallies
 
 fn scan_chunk(log: &Log<'_>, chunk: &Chunk, tallies: &Mutex<Tallies>) {
     let mut counter = Counter::new(log, chunk);
-    for (lines, patterns) in suspect_lines(log, chunk) {
-        match_lines(log, &lines, &patterns, &mut counter);
+    let candidates = log.rules.matcher.candidates(chunk.lines(), log.kind);
+    for Suspect { lines, likeness, candidates } in suspects(log, chunk, &candidates) {
+        let matches = log.memo.recall(likeness, || matches(log, &lines.first, &patterns_of(candidates)));
+        count(log, &lines, &matches, &mut counter);
     }
     for edge in [chunk.body.start, chunk.body.end - 1] {
         let spot = Spot::new(chunk.text(), line_around(chunk, edge));
@@ -66,55 +69,60 @@ fn scan_chunk(log: &Log<'_>, chunk: &Chunk, tallies: &Mutex<Tallies>) {
 pub(super) fn scan_chunk_plainly(log: &Log<'_>, chunk: &Chunk, tallies: &Mutex<Tallies>) {
     let (mut counter, patterns) = (Counter::new(log, chunk), log.rules.matcher.all_patterns());
     for line in lines(chunk) {
-        match_lines(log, &Repeats::once(Spot::new(chunk.text(), line)), &patterns, &mut counter);
+        let lines = Repeats::once(Spot::new(chunk.text(), line));
+        count(log, &lines, &matches(log, &lines.first, &patterns), &mut counter);
     }
     counter.add_to(tallies);
 }
 
-/// The lines that pass the prefilter, with the patterns to try on them. Lines that differ only in their times
-/// are folded first, so a crash loop meets each regex once per chunk.
-fn suspect_lines<'a>(log: &Log<'_>, chunk: &'a Chunk) -> Vec<(Repeats<Spot<'a>>, Vec<usize>)> {
-    let candidates = log.rules.matcher.candidates(chunk.lines(), log.kind);
-    let (mut suspects, mut by_likeness) = (Vec::<(Repeats<_>, _)>::new(), HashMap::new());
-    let mut rest = &candidates[..];
-    while let [first, ..] = rest {
+/// Lines that passed the prefilter, and differ only in their times.
+struct Suspect<'a> {
+    lines: Repeats<Spot<'a>>,
+    likeness: u64,
+    candidates: &'a [Candidate],
+}
+
+/// Folds like lines before any regex runs, so that a crash loop costs little more than a quiet log.
+fn suspects<'a>(log: &Log<'_>, chunk: &'a Chunk, mut candidates: &'a [Candidate]) -> Vec<Suspect<'a>> {
+    let (mut suspects, mut known) = (Vec::<Suspect<'a>>::new(), ByLikeness::default());
+    while let [first, rest @ ..] = candidates {
         let line = line_around(chunk, chunk.body.start + first.offset);
-        let on_line = 1 + rest[1..].iter().take_while(|it| chunk.body.start + it.offset < line.end).count();
+        let more = rest.iter().take_while(|it| chunk.body.start + it.offset < line.end).count();
         let spot = Spot::new(chunk.text(), line);
-        let index = *by_likeness.entry(likeness(&spot)).or_insert(suspects.len());
-        if let Some((known, _)) = suspects.get_mut(index) {
-            known.absorb(Repeats::once(spot), |spot| (spot.header.stamp, spot.message.start));
-        } else {
-            let mut patterns: Vec<_> = rest[..on_line].iter().map(|it| it.pattern).collect();
-            patterns.sort_unstable();
-            patterns.dedup();
-            suspects.push((Repeats::once(spot), patterns));
+        let (likeness, lines) = (likeness(log, &spot), Repeats::once(spot));
+        let index = *known.entry(likeness).or_insert(suspects.len());
+        match suspects.get_mut(index) {
+            Some(known) => known.lines.absorb(lines, |spot| (spot.header.stamp, spot.message.start)),
+            None => suspects.push(Suspect { lines, likeness, candidates: &candidates[..=more] }),
         }
-        rest = &rest[on_line..];
+        candidates = &rest[more..];
     }
     suspects
 }
 
 /// Equal for lines on which the same signals fire at the same offsets.
-fn likeness(spot: &Spot<'_>) -> u64 {
+fn likeness(log: &Log<'_>, spot: &Spot<'_>) -> u64 {
     let (header, message) = (&spot.header, spot.message());
     let (prefix, text) = message.split_at(volatile_prefix(message));
-    let shape =
-        [prefix.len() as u8, prefix.first().copied().unwrap_or(0), header.stamp.map_or(0, Stamp::era)];
-    let parts = [&shape, header.host.unwrap_or_default(), header.program.unwrap_or_default(), text];
-    parts.into_iter().fold(0, |hash, part| xxh3_64_with_seed(part, hash))
+    let shape = [
+        log.kind as u8,
+        prefix.len() as u8,
+        prefix.first().copied().unwrap_or(0),
+        header.stamp.map_or(0, Stamp::era),
+    ];
+    let parts = [&shape, header.host.unwrap_or_default(), header.program.unwrap_or_default()];
+    parts.into_iter().fold(xxh3_64(text), |hash, part| xxh3_64_with_seed(part, hash))
 }
 
-fn match_lines<'a>(
-    log: &'a Log<'a>,
-    lines: &Repeats<Spot<'a>>,
-    patterns: &[usize],
-    counter: &mut Counter<'a>,
-) {
+fn matches(log: &Log<'_>, spot: &Spot<'_>, patterns: &[usize]) -> Vec<Match> {
     // cloud-init copies the traces of its scripts into the system log.
-    let traced = matches!(lines.first.message(), [b'+', b'+' | b' ', ..]);
-    for found in log.rules.matcher.matches(lines.first.line(log.kind, traced), patterns) {
-        counter.add(&lines.first, lines.map(|spot| spot.sighting(log.rules, &found, &Carried::new())));
+    let traced = matches!(spot.message(), [b'+', b'+' | b' ', ..]);
+    log.rules.matcher.matches(spot.line(log.kind, traced), patterns)
+}
+
+fn count<'a>(log: &Log<'a>, lines: &Repeats<Spot<'a>>, matches: &[Match], counter: &mut Counter<'a>) {
+    for found in matches {
+        counter.add(&lines.first, lines.map(|spot| spot.sighting(log.rules, found, &Carried::new())));
     }
 }
 

@@ -4,6 +4,7 @@ mod bulk;
 mod chunks;
 mod comparison;
 mod example;
+mod memo;
 mod narrative;
 mod repeats;
 mod run;
@@ -28,6 +29,7 @@ use crate::source::{self, Input, Limits, Stream};
 use chunks::{Chunk, Chunks};
 pub(crate) use comparison::is_alarming;
 pub(crate) use example::Example;
+use memo::Memo;
 pub(crate) use run::{Attempts, Run, Runs, Stop};
 pub(crate) use sighting::Source;
 pub(crate) use steps::TracedStep;
@@ -97,6 +99,7 @@ pub(crate) struct Scan<'a> {
 /// The log being scanned.
 struct Log<'a> {
     rules: &'a Rules,
+    memo: &'a Memo,
     /// Whether to keep error lines that no signal knows.
     keeps_errors: bool,
     file: Arc<str>,
@@ -110,6 +113,7 @@ struct Findings {
     files: Mutex<Vec<FileRecord>>,
     tallies: Mutex<Tallies>,
     stories: Mutex<Vec<Story>>,
+    memo: Memo,
 }
 
 impl Scan<'_> {
@@ -176,7 +180,14 @@ impl Scan<'_> {
         tracing::debug!(file = %Redacted::new(&file), %kind, "scanning");
 
         let is_short = chunks.is_at_end() && chunks.line_feeds <= sniff::EXCERPT_LINES;
-        let log = Log { rules: self.rules, keeps_errors: self.compares || is_short, file, kind, family };
+        let log = Log {
+            rules: self.rules,
+            memo: &findings.memo,
+            keeps_errors: self.compares || is_short,
+            file,
+            kind,
+            family,
+        };
         if is_narrative(&log) {
             let story = Story { stray, ..narrative::scan(&log, first, &mut chunks) };
             lock(&findings.stories).push(story);

@@ -13,7 +13,7 @@ use super::{Log, Story, comparison};
 use crate::logs::trace::{self, Cue};
 use crate::logs::{Address, Command, Unwrapped};
 use crate::rules::schema::LogKind;
-use crate::rules::{DOCUMENTATION_ROLE, Line, Match};
+use crate::rules::{DOCUMENTATION_ROLE, Line, Match, patterns_of};
 
 /// A URL in some output speaks for this many lines below it.
 const REACH_OF_A_URL: u32 = 3;
@@ -64,18 +64,16 @@ impl<'a> Reader<'a> {
         // Whatever is inside a status file or a result is as varied as a paste.
         let kind = if self.log.kind == LogKind::Status { LogKind::Message } else { self.log.kind };
         let candidates = self.log.rules.matcher.candidates(text, kind);
-        let mut candidates = candidates.iter().peekable();
+        let mut candidates = &candidates[..];
         let mut start = 0;
         for line in unwrapped.text.split('\n') {
             let range = start..start + line.len();
             start = range.end + 1;
-            let mut patterns: Vec<usize> = std::iter::from_fn(|| candidates.next_if(|it| it.offset < start))
-                .map(|it| it.pattern)
-                .collect();
-            patterns.sort_unstable();
-            patterns.dedup();
+            let (on_line, later) =
+                candidates.split_at(candidates.iter().take_while(|it| it.offset < start).count());
+            candidates = later;
             if !line.trim().is_empty() {
-                self.read_line(unwrapped, range, kind, &patterns);
+                self.read_line(unwrapped, range, kind, &patterns_of(on_line));
             }
         }
     }
@@ -121,7 +119,7 @@ impl<'a> Reader<'a> {
 
     fn sightings(&mut self, spot: &Spot<'_>, line: Line<'_>, patterns: &[usize]) -> Vec<Sighting<'a>> {
         let (rules, nothing) = (self.log.rules, Carried::new());
-        let sighting = |found: &Match<'a>| {
+        let sighting = |found: &Match| {
             let sighting =
                 spot.sighting(rules, found, if line.program.is_some() { &nothing } else { &self.carried });
             if rules.signals[found.signal].remembers {

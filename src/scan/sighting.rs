@@ -129,12 +129,7 @@ impl<'a> Spot<'a> {
         Line { kind, program: self.header.program, traced, message: self.message() }
     }
 
-    pub(super) fn sighting<'r>(
-        &self,
-        rules: &'r Rules,
-        found: &Match<'r>,
-        carried: &Carried,
-    ) -> Sighting<'r> {
+    pub(super) fn sighting<'r>(&self, rules: &'r Rules, found: &Match, carried: &Carried) -> Sighting<'r> {
         let signal = &rules.signals[found.signal];
         let absolute =
             |range: &Range<usize>| self.message.start + range.start..self.message.start + range.end;
@@ -142,7 +137,7 @@ impl<'a> Spot<'a> {
             Sighting::new(Source::Signal(found.signal), absolute(&found.span), self.header.stamp);
         sighting
             .facts
-            .extend(found.captures.iter().map(|(name, range)| (*name, Value::Span(absolute(range)))));
+            .extend(rules.matcher.captures(found).map(|(name, range)| (name, Value::Span(absolute(&range)))));
         for (name, value) in &signal.set {
             sighting.note(name, Value::Text(value.into()));
         }

@@ -7,7 +7,7 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::chunks::{Chunk, Chunks};
-use super::{Log, Source, Tallies, bulk, lock};
+use super::{Log, Memo, Source, Tallies, bulk, lock};
 use crate::Rules;
 use crate::rules::schema::LogKind;
 
@@ -16,8 +16,17 @@ const SHORT: &str =
     "[[signal]]\nid = 'short'\npatterns = ['oops (?<n>[a-c])']\nmatches = ['oops a']\nrejects = ['oops']";
 static RULES: LazyLock<Rules> = LazyLock::new(|| Rules::with_file(SHORT).unwrap());
 
+static MEMO: LazyLock<Memo> = LazyLock::new(Memo::default);
+
 fn log() -> Log<'static> {
-    Log { rules: &RULES, keeps_errors: false, file: "syslog".into(), kind: LogKind::System, family: "syslog" }
+    Log {
+        rules: &RULES,
+        memo: &MEMO,
+        keeps_errors: false,
+        file: "syslog".into(),
+        kind: LogKind::System,
+        family: "syslog",
+    }
 }
 
 /// Each tally's source, facts, count, and first and last line.
