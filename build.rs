@@ -15,5 +15,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Ok(());
     }
     let out_dir = PathBuf::from(std::env::var_os("OUT_DIR").ok_or("cargo did not set OUT_DIR")?);
-    Ok(std::fs::write(out_dir.join("rules.json"), serde_json::to_vec(&catalogue)?)?)
+    std::fs::write(out_dir.join("whole.rules"), postcard::to_allocvec(&catalogue)?)?;
+    drop_examples(&mut catalogue);
+    Ok(std::fs::write(out_dir.join("lean.rules"), postcard::to_allocvec(&catalogue)?)?)
+}
+
+fn drop_examples(catalogue: &mut schema::Catalogue) {
+    let signals = catalogue.signals.iter_mut().flat_map(|it| [&mut it.matches, &mut it.rejects]);
+    let rules = catalogue.rules.iter_mut().flat_map(|it| [&mut it.matches, &mut it.rejects]);
+    let steps = catalogue.steps.iter_mut().flat_map(|it| [&mut it.matches, &mut it.rejects]);
+    let harmless = catalogue.harmless.iter_mut().flat_map(|it| [&mut it.matches, &mut it.rejects]);
+    signals.chain(rules).chain(steps).chain(harmless).for_each(Vec::clear);
 }

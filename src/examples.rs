@@ -106,7 +106,8 @@ mod tests {
 
     #[test]
     fn every_built_in_example_holds() {
-        let failures = super::test(&Rules::builtin().unwrap()).failures;
+        let super::Tested { examples, failures } = super::test(&Rules::with_file("").unwrap());
+        assert!(examples > 1000);
         assert!(failures.is_empty(), "{failures:#?}");
     }
 

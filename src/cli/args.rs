@@ -130,8 +130,9 @@ impl fmt::Display for Format {
 }
 
 impl Common {
-    pub(super) fn load_rules(&self) -> Result<Rules, Failure> {
-        Ok(Rules::load(&self.rules)?)
+    /// They live as long as the process, which is quicker to end than they are to free.
+    pub(super) fn load_rules(&self) -> Result<&'static Rules, Failure> {
+        Ok(Box::leak(Box::new(Rules::load(&self.rules)?)))
     }
 
     pub(super) fn options(&self) -> Options {

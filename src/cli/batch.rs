@@ -61,7 +61,7 @@ pub(super) fn run(arguments: &Arguments, common: &Common) -> Status {
 
     let bar = progress_bar(found.len(), common);
     let mut skipped = Vec::new();
-    let outcome = |found: &Found| match diagnose(found, &rules, &options) {
+    let outcome = |found: &Found| match diagnose(found, rules, &options) {
         Outcome::Row(row) if common.anonymize => Outcome::Row(row.anonymized(&name(found))),
         Outcome::Row(row) => Outcome::Row(row.named(&name(found))),
         skipped => skipped,

@@ -40,7 +40,7 @@ pub(super) fn run(what: What, common: &Common) -> Status {
             bytes = output::json(&generator.into_root_schema_for::<Report>())?.into();
         }
         What::RuleSchema => bytes = output::json(&schemars::schema_for!(RuleFile))?.into(),
-        What::RuleReference => bytes = render::manual::reference(&common.load_rules()?).into(),
+        What::RuleReference => bytes = render::manual::reference(common.load_rules()?).into(),
     }
     Output::open(common, &[])?.finish(&String::from_utf8_lossy(&bytes)).map(|()| 0)
 }

@@ -67,7 +67,7 @@ fn report(paths: &[PathBuf], common: &Common) -> Result<Report, Failure> {
         ));
     }
     let inputs: Vec<_> = paths.iter().map(|path| input(path)).collect();
-    Ok(crate::diagnose(&inputs, &common.load_rules()?, &common.options())?)
+    Ok(crate::diagnose(&inputs, common.load_rules()?, &common.options())?)
 }
 
 /// The report in `path`, if that is what it holds. Scanning one would only find its quotes again.

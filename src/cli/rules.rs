@@ -5,7 +5,7 @@ use clap::Subcommand;
 use super::args::Format;
 use super::output::{self, Output};
 use super::{Common, Status};
-use crate::{examples, render};
+use crate::{Rules, examples, render};
 
 #[derive(Clone, Copy, Subcommand)]
 pub(super) enum Action {
@@ -16,7 +16,7 @@ pub(super) enum Action {
 }
 
 pub(super) fn run(action: Action, common: &Common) -> Status {
-    let rules = common.load_rules()?;
+    let rules = Rules::with_examples(&common.rules)?;
     let output = Output::open(common, &[])?;
     let (text, status) = match action {
         Action::List => {

@@ -50,7 +50,7 @@ pub(super) struct Arguments {
 struct Capturer<'a> {
     arguments: &'a Arguments,
     common: &'a Common,
-    rules: Rules,
+    rules: &'static Rules,
     options: Options,
     progress: ProgressBar,
     may_prompt: bool,
@@ -159,7 +159,7 @@ impl Capturer<'_> {
                 }
             }),
         });
-        let report = crate::diagnose(&[Input::ssh(remote.clone())], &self.rules, &self.options);
+        let report = crate::diagnose(&[Input::ssh(remote.clone())], self.rules, &self.options);
         let bundle = remote.bundle.lock().unwrap_or_else(PoisonError::into_inner).take();
         let saved = bundle.zip(save).map_or(Ok(()), |(bundle, path)| self.save(bundle, path));
         (report.map_err(Failure::from), saved)

@@ -108,7 +108,8 @@ impl Identity {
             lines.filter_map(move |line| Some((&line.last.file, composed(line.last, name)?)))
         };
         let fact = |name| values(name).next().map(|(_, value)| value);
-        let resolver_file = values("resolver").next().map(|(file, _)| file);
+        let resolver_file =
+            lines.iter().find(|line| line.fact("resolver").is_some()).map(|line| &line.last.file);
         let mut resolvers: Vec<_> = values("resolver")
             .filter(|(file, _)| Some(*file) == resolver_file)
             .map(|(_, it)| it.to_string())

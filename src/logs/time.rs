@@ -23,11 +23,16 @@ impl Stamp {
 
     /// The time at the start of `text`, and what follows it.
     pub(crate) fn parse(text: &[u8]) -> Option<(Self, &[u8])> {
-        let formats = [Cursor::syslog, Cursor::numeric, Cursor::klog, Cursor::with_weekday];
-        formats.iter().find_map(|format| {
+        let attempt = |format: fn(&mut Cursor<'_>) -> Option<Self>| {
             let mut cursor = Cursor(text);
             format(&mut cursor).map(|stamp| (stamp, cursor.0))
-        })
+        };
+        match text {
+            [b'0'..=b'9', ..] => attempt(|it| it.numeric()),
+            [b'A'..=b'Z', b'0'..=b'9', ..] => attempt(|it| it.klog()),
+            [b'A'..=b'Z', ..] => attempt(|it| it.syslog()).or_else(|| attempt(|it| it.with_weekday())),
+            _ => None,
+        }
     }
 }
 

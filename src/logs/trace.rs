@@ -24,6 +24,8 @@ pub(crate) enum Cue<'a> {
     /// The exit status of the last command.
     Status(u32),
     Runs(Command<'a>),
+    /// A retry helper's account of a command, and how often it tried.
+    Tried(Command<'a>, u32),
     /// Shell housekeeping whose output belongs to the last command, such as `cat` of curl's log.
     Shows,
     /// Other shell housekeeping.
@@ -88,7 +90,8 @@ pub(crate) fn glued_line(line: &str) -> Option<usize> {
     if line.starts_with('+') {
         return None;
     }
-    let after_progress_meter = line.find('*').filter(|&at| line[..at].contains("--:--:--"));
+    let after_progress_meter =
+        memchr::memchr(b'*', line.as_bytes()).filter(|&at| line[..at].contains("--:--:--"));
     let mut pluses = memchr::memchr_iter(b'+', line.as_bytes());
     let starts_command = |at: &usize| {
         line[*at..].strip_prefix("+ ").is_some_and(|rest| STARTS.iter().any(|it| rest.starts_with(it)))
@@ -103,19 +106,26 @@ pub(crate) fn cue(line: &str) -> Cue<'_> {
 fn output_cue(line: &str) -> Cue<'_> {
     const FINISHED: [&str; 3] =
         ["Custom script finished", "CSE finished successfully", "Install complete successfully"];
-    let number_after = |marker: &str| leading_number(line.split_once(marker)?.1.trim_start());
+    let after = |marker: &str| {
+        memchr::memmem::find(line.as_bytes(), marker.as_bytes()).map(|at| &line[at + marker.len()..])
+    };
+    let number_after = |marker: &str| leading_number(after(marker)?.trim_start());
     if line.starts_with("Already ran to success") {
         Cue::RunIsIdle
     } else if let Some(code @ 1..) =
         number_after("connection check code:").or_else(|| number_after("Set ExitCode to"))
     {
         Cue::Fails(code)
+    } else if let Some((command, rest)) =
+        line.strip_prefix("Executed \"").and_then(|rest| rest.rsplit_once("\" "))
+    {
+        leading_number(rest).map_or(Cue::Output, |tries| Cue::Tried(Command::parse(command), tries))
     } else if FINISHED.iter().any(|marker| line.starts_with(marker)) {
         Cue::RunFinishes
     } else if let Some(code) = number_after(". ExitCode:").filter(|_| line.contains("CSE ExecutionDuration"))
     {
         if code == 0 { Cue::RunFinishes } else { Cue::Fails(code) }
-    } else if line.contains(r": .\CustomDataSetupScript.ps1") {
+    } else if after(r": .\CustomDataSetupScript.ps1").is_some() {
         Cue::RunOpens
     } else {
         Cue::Output

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use regex::bytes::{Regex, RegexBuilder};
+use memchr::memmem;
 
+use super::lazy_regex::{Haystack, LazyRegex};
 use super::prefilter::{Candidate, LONG, LongLiterals, ShortLiterals};
 use super::schema::{Literals, LogKind, Signal, glob};
 
@@ -28,25 +29,6 @@ pub(crate) fn patterns_of(candidates: &[Candidate]) -> Vec<usize> {
     patterns.sort_unstable();
     patterns.dedup();
     patterns
-}
-
-pub(super) fn compile(pattern: &str) -> Result<Regex, regex::Error> {
-    RegexBuilder::new(pattern).unicode(false).case_insensitive(true).build()
-}
-
-struct LazyRegex {
-    source: String,
-    compiled: OnceLock<Option<Regex>>,
-}
-
-impl LazyRegex {
-    fn new(source: &str) -> Self {
-        Self { source: source.into(), compiled: OnceLock::new() }
-    }
-
-    fn get(&self) -> Option<&Regex> {
-        self.compiled.get_or_init(|| compile(&self.source).ok()).as_ref()
-    }
 }
 
 struct Pattern {
@@ -155,11 +137,15 @@ impl Matcher {
 
     /// What fires on `line`, left to right, among `patterns`, which are sorted and distinct.
     pub(crate) fn matches(&self, line: Line<'_>, patterns: &[usize]) -> Vec<Match> {
-        let mut found: Vec<Match> = Vec::new();
+        if patterns.is_empty() {
+            return Vec::new();
+        }
+        let most = if line.kind == LogKind::Message { MOST_MATCHES_IN_A_PASTED_LINE } else { 1 };
+        let (text, mut found) = (Haystack::new(line.message), Vec::<Match>::new());
         for (index, pattern) in patterns.iter().map(|&index| (index, &self.patterns[index])) {
             let already_fired = found.last().is_some_and(|last| last.signal == pattern.signal);
-            if !already_fired && self.admits(pattern, line) {
-                self.search(index, line, &mut found);
+            if !already_fired && self.admits(pattern, line) && holds_the_rest(&text, &pattern.literals) {
+                self.search(index, &text, most, &mut found);
             }
         }
         if found.len() > 1 {
@@ -189,32 +175,26 @@ impl Matcher {
         scope.covers(line.kind)
             && (scope.traced || !line.traced)
             && program.is_none_or(|program| scope.programs.iter().any(|known| glob(known, &program)))
-            && holds_the_rest(line.message, &pattern.literals)
     }
 
-    fn search(&self, index: usize, line: Line<'_>, found: &mut Vec<Match>) {
-        let pattern = &self.patterns[index];
-        let Some(regex) = pattern.regex.get() else { return };
-        let (signal, before) = (pattern.signal, found.len());
-        let most = if line.kind == LogKind::Message { MOST_MATCHES_IN_A_PASTED_LINE } else { 1 };
-        if pattern.literals.captures.is_empty() {
-            let spans = regex.find_iter(line.message).take(most);
-            found.extend(spans.map(|it| Match {
-                signal,
-                span: it.range(),
-                pattern: index,
-                captures: Vec::new(),
-            }));
-        } else {
-            found.extend(regex.captures_iter(line.message).take(most).map(|groups| {
-                let named = pattern.literals.captures.iter().enumerate();
-                let captures = named.filter_map(|(nth, name)| Some((nth, groups.name(name)?.range())));
-                let captures = captures.filter(|(_, range)| !range.is_empty()).collect();
-                Match { signal, span: groups.get_match().range(), pattern: index, captures }
-            }));
+    fn search(&self, index: usize, text: &Haystack<'_>, most: usize, found: &mut Vec<Match>) {
+        let (Pattern { signal, regex, literals }, before) = (&self.patterns[index], found.len());
+        let at = |span, captures| Match { signal: *signal, span, pattern: index, captures };
+        if let Some(literal) = literals.required.iter().flatten().next().filter(|_| literals.is_plain) {
+            let starts = memmem::find_iter(&text.lower_case, literal).take(most);
+            found.extend(starts.map(|start| at(start..start + literal.len(), Vec::new())));
+        } else if let Some((regex, text)) = regex.with(text) {
+            if literals.captures.is_empty() {
+                found.extend(regex.find_iter(text).take(most).map(|it| at(it.range(), Vec::new())));
+            } else {
+                found.extend(regex.captures_iter(text).take(most).map(|groups| {
+                    let named = literals.captures.iter().enumerate();
+                    let captures = named.filter_map(|(nth, name)| Some((nth, groups.name(name)?.range())));
+                    at(groups.get_match().range(), captures.filter(|(_, range)| !range.is_empty()).collect())
+                }));
+            }
         }
-        let mut vetoes = self.scopes[signal].unless.iter().filter_map(LazyRegex::get);
-        if found.len() > before && vetoes.any(|veto| veto.is_match(line.message)) {
+        if found.len() > before && self.scopes[*signal].unless.iter().any(|veto| veto.is_match(text)) {
             found.truncate(before);
         }
     }
@@ -232,9 +212,7 @@ fn leading_literals(patterns: &[Pattern], wanted: impl Fn(&Pattern, &str) -> boo
 }
 
 /// The prefilter has found the first of `literals`. Looking for the others is cheaper than any regex.
-fn holds_the_rest(message: &[u8], literals: &Literals) -> bool {
-    let Some(rest @ [_, ..]) = literals.required.get(1..) else { return true };
-    let message = message.to_ascii_lowercase();
-    let holds = |literal: &String| memchr::memmem::find(&message, literal.as_bytes()).is_some();
-    rest.iter().all(|any_of| any_of.iter().any(holds))
+fn holds_the_rest(text: &Haystack<'_>, literals: &Literals) -> bool {
+    let holds = |literal: &String| memmem::find(&text.lower_case, literal.as_bytes()).is_some();
+    literals.required.iter().skip(1).all(|any_of| any_of.iter().any(holds))
 }

@@ -1,6 +1,7 @@
 //! The built-in and the user's rules, compiled.
 
 mod exit_codes;
+mod lazy_regex;
 mod matcher;
 mod prefilter;
 mod roles;
@@ -14,10 +15,15 @@ use std::path::Path;
 use crate::Error;
 use crate::redact::Redacted;
 pub(crate) use exit_codes::{ExitCode, GENERATIONS, exit_codes};
+use lazy_regex::{Haystack, LazyRegex};
 pub(crate) use matcher::{Line, Match, Matcher, patterns_of};
 pub(crate) use prefilter::Candidate;
 pub(crate) use roles::{DOCUMENTATION_ROLE, OTHER_ROLE, Roles};
 use schema::{Catalogue, Signal, Step};
+
+const WHOLE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/whole.rules"));
+/// Without the examples, which are a third of the time to load.
+const LEAN: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/lean.rules"));
 
 /// What the tool knows about failures. Load it once, and share it between diagnoses.
 pub struct Rules {
@@ -31,26 +37,29 @@ pub struct Rules {
 impl Rules {
     /// The built-in rules.
     pub fn builtin() -> Result<Self, Error> {
-        Self::load::<&Path>(&[])
+        read(LEAN).map(Self::compile)
     }
 
     /// The built-in rules, with those in each of `dirs` added, replacing or switching them off.
     pub fn load<P: AsRef<Path>>(dirs: &[P]) -> Result<Self, Error> {
-        let mut catalogue = builtin_catalogue()?;
+        if dirs.is_empty() { Self::builtin() } else { Self::with_examples(dirs) }
+    }
+
+    /// The same, with what only validating and testing rules needs.
+    pub(crate) fn with_examples<P: AsRef<Path>>(dirs: &[P]) -> Result<Self, Error> {
+        let mut catalogue = read(WHOLE)?;
+        let builtin: BTreeSet<_> = catalogue.literals.keys().cloned().collect();
         for dir in dirs {
             catalogue.add_dir(dir.as_ref()).map_err(|problem| invalid(&problem))?;
         }
         let rules = Self::compile(catalogue);
-        if !dirs.is_empty() {
-            rules.compile_user_patterns()?;
-        }
-        Ok(rules)
+        rules.compile_patterns_beyond(&builtin).map(|()| rules)
     }
 
     /// The built-in rules and one more file.
     #[cfg(test)]
     pub(crate) fn with_file(text: &str) -> Result<Self, Error> {
-        let mut catalogue = builtin_catalogue()?;
+        let mut catalogue = read(WHOLE)?;
         catalogue.add_files(&[("mine.toml".into(), text.into())]).map_err(|problem| invalid(&problem))?;
         Ok(Self::compile(catalogue))
     }
@@ -59,19 +68,18 @@ impl Rules {
         let mut signals = std::mem::take(&mut catalogue.signals);
         signals.extend(catalogue.implied_signals());
         let harmless: BTreeSet<&str> = catalogue.harmless.iter().map(|line| line.id.as_str()).collect();
-        let matcher = Matcher::new(&signals, &catalogue.literals, &harmless);
+        let matcher = Matcher::new(&signals, &std::mem::take(&mut catalogue.literals), &harmless);
         let roles = Roles::new(&catalogue.endpoints);
         Self { catalogue, signals, matcher, roles }
     }
 
     /// A pattern can parse and still be too big to compile. Tests cover the built-in ones.
-    fn compile_user_patterns(&self) -> Result<(), Error> {
-        let builtin = builtin_catalogue()?.literals;
+    fn compile_patterns_beyond(&self, builtin: &BTreeSet<String>) -> Result<(), Error> {
         for signal in &self.signals {
-            for pattern in signal.patterns.iter().filter(|pattern| !builtin.contains_key(*pattern)) {
-                let origin = self.origin(&signal.id);
-                matcher::compile(pattern)
-                    .map_err(|error| invalid(&format!("{origin}: {}: {error}", signal.id)))?;
+            for pattern in signal.patterns.iter().filter(|pattern| !builtin.contains(*pattern)) {
+                if let Err(error) = LazyRegex::new(pattern).compile() {
+                    return Err(invalid(&format!("{}: {}: {error}", self.origin(&signal.id), signal.id)));
+                }
             }
         }
         Ok(())
@@ -106,8 +114,7 @@ impl Rules {
 
     /// The steps whose failure Azure describes with `words`.
     pub(crate) fn steps_worded(&self, words: &str) -> impl Iterator<Item = &Step> {
-        let fits =
-            move |pattern: &String| matcher::compile(pattern).is_ok_and(|it| it.is_match(words.as_bytes()));
+        let fits = move |pattern: &String| LazyRegex::new(pattern).is_match(&Haystack::new(words.as_bytes()));
         self.catalogue.steps.iter().filter(move |step| step.wording.iter().any(fits))
     }
 
@@ -122,8 +129,8 @@ impl std::fmt::Debug for Rules {
     }
 }
 
-fn builtin_catalogue() -> Result<Catalogue, Error> {
-    serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/rules.json")))
+fn read(stored: &[u8]) -> Result<Catalogue, Error> {
+    postcard::from_bytes(stored)
         .map_err(|error| invalid(&format!("the built-in rules are damaged ({error}); reinstall aks-triage")))
 }
 

@@ -49,8 +49,9 @@ impl LongLiterals {
     pub(super) fn new(literals: Vec<Literal>) -> Self {
         let (mut sieve, mut buckets) = (Box::new([0; SIEVE_WORDS]), vec![None; BUCKETS]);
         let mut fragments = Vec::with_capacity(literals.len() * STRIDE);
+        let routine = routine_words();
         for (literal, (text, _)) in (0..).zip(&literals) {
-            for (offset_in_literal, word) in rarest_words(text.as_bytes()) {
+            for (offset_in_literal, word) in rarest_words(text.as_bytes(), &routine) {
                 let (index, bits) = sieve_slot(word);
                 sieve[index] |= bits;
                 let next = buckets[bucket(word)].replace(fragments.len() as u32);
@@ -124,9 +125,19 @@ fn bucket(word: u64) -> usize {
     (hash(word) >> (u64::BITS - BUCKETS.ilog2())) as usize
 }
 
+/// By bucket, whether healthy logs are full of a word.
+fn routine_words() -> Vec<bool> {
+    let mut routine = vec![false; BUCKETS];
+    let lines = include_str!("../../rules/routine-words.txt").lines().filter(|line| !line.starts_with('#'));
+    lines
+        .flat_map(|line| line.as_bytes().array_windows())
+        .for_each(|word| routine[bucket(fold(word))] = true);
+    routine
+}
+
 /// For each offset modulo `STRIDE`, the word of `literal` that logs are least likely to hold. Rare letters
 /// and the gaps between words both help.
-fn rarest_words(literal: &[u8]) -> impl Iterator<Item = (u32, u64)> {
+fn rarest_words(literal: &[u8], routine: &[bool]) -> impl Iterator<Item = (u32, u64)> {
     const RARITY: [u8; 26] = *b"02110222022210023000123223";
     let weight = |byte: u8| {
         RARITY.get(usize::from(byte.wrapping_sub(b'a'))).map_or(3, |digit| u32::from(digit - b'0'))
@@ -135,7 +146,8 @@ fn rarest_words(literal: &[u8]) -> impl Iterator<Item = (u32, u64)> {
     let mut rarity: u32 = literal.iter().take(WORD - 1).map(|&byte| weight(byte)).sum();
     for (offset, word) in literal.array_windows::<WORD>().enumerate() {
         rarity += weight(word[WORD - 1]);
-        best[offset % STRIDE] = best[offset % STRIDE].max(Some((rarity, offset as u32, fold(word))));
+        let score = if routine[bucket(fold(word))] { 0 } else { 1 + rarity };
+        best[offset % STRIDE] = best[offset % STRIDE].max(Some((score, offset as u32, fold(word))));
         rarity -= weight(word[0]);
     }
     best.into_iter().flatten().map(|(_, offset, word)| (offset, word))

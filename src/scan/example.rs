@@ -14,6 +14,8 @@ const CONTEXT_AFTER: usize = 1024;
 const LONGEST_FOCUS: usize = 1024;
 /// A quote that starts this far before the end of its match still holds all of it.
 const LONGEST_LEAD: usize = 390;
+/// A secret is known by what stands within this many lines of it.
+const REACH_OF_A_SECRET: usize = 2;
 /// Lines shown on each side of a quote.
 const NEIGHBOURS: usize = 3;
 
@@ -27,7 +29,7 @@ pub(crate) struct Example {
     window: Box<[u8]>,
     focus: Range<usize>,
     facts: Vec<(String, Value<'static>)>,
-    /// The source line of each line in the window, where unwrapping has made them differ.
+    /// For a line about a unit, the source line of each above it, where unwrapping has made them differ.
     source_lines: Vec<u64>,
     /// In a line joined from many, where the source line above the match starts. No quote reaches further back.
     earliest: usize,
@@ -60,10 +62,12 @@ impl Example {
 
     pub(super) fn in_unwrapped(file: &Arc<str>, unwrapped: &Unwrapped, sighting: &Sighting<'_>) -> Self {
         let text = unwrapped.text.as_bytes();
-        let (_, window) = bounds(text, &sighting.span);
-        let later_starts = memchr::memchr_iter(b'\n', &text[window.clone()]).map(|at| window.start + at + 1);
-        let source_lines =
-            [window.start].into_iter().chain(later_starts).map(|at| unwrapped.line_at(at)).collect();
+        let (focus, window) = bounds(text, &sighting.span);
+        let later_starts =
+            memchr::memchr_iter(b'\n', &text[window.start..focus.start]).map(|at| window.start + at + 1);
+        let starts =
+            [window.start].into_iter().chain(later_starts).take_while(|_| sighting.fact("unit").is_some());
+        let source_lines = starts.map(|at| unwrapped.line_at(at)).collect();
         let line = unwrapped.line_at(sighting.span.start);
         let earliest = unwrapped.start_of(line.saturating_sub(1)).saturating_sub(window.start);
         Self { column: sighting.span.start, source_lines, earliest, ..Self::new(file, line, text, sighting) }
@@ -102,7 +106,7 @@ impl Example {
         if self.facts.is_empty() {
             return Vec::new();
         }
-        let (lines, index, start) = self.lines();
+        let (lines, index, start) = self.lines(0);
         let passage = Passage::new(&lines);
         let end = lines.get(index).map_or(0, String::len);
         let redact = |value: &Value<'_>| match value {
@@ -117,7 +121,7 @@ impl Example {
 
     /// The line as evidence, with no time or count yet.
     pub(crate) fn quote(&self, with_neighbours: bool) -> Evidence {
-        let (lines, index, start) = self.lines();
+        let (lines, index, start) = self.lines(if with_neighbours { NEIGHBOURS } else { 0 });
         let passage = Passage::new(&lines);
         let neighbours = |range: Range<usize>| {
             let shown = range
@@ -166,14 +170,18 @@ impl Example {
         })
     }
 
-    /// The window's lines, the index of this example's own, and that line's offset in the window.
-    fn lines(&self) -> (Vec<String>, usize, usize) {
+    /// The lines needed to show this example's own and `neighbours` on each side, the index of its own, and
+    /// that line's offset in the window.
+    fn lines(&self, neighbours: usize) -> (Vec<String>, usize, usize) {
+        let (start, margin) = (self.own_line().start, neighbours + REACH_OF_A_SECRET);
+        let above = memchr::memchr_iter(b'\n', &self.window[..start]).count();
+        let index = above.min(margin);
+        let lines = self.window.split(|&byte| byte == b'\n').skip(above - index).take(index + 1 + margin);
         // One character for each stray byte keeps the offsets true.
-        let text: String =
-            self.window.utf8_chunks().flat_map(|it| [it.valid(), &"????"[..it.invalid().len()]]).collect();
-        let start = self.own_line().start;
-        let index = memchr::memchr_iter(b'\n', &self.window[..start]).count();
-        (text.split('\n').map(String::from).collect(), index, start)
+        let text = |line: &[u8]| {
+            line.utf8_chunks().flat_map(|it| [it.valid(), &"????"[..it.invalid().len()]]).collect()
+        };
+        (lines.map(text).collect(), index, start)
     }
 }
 

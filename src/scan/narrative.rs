@@ -159,7 +159,15 @@ impl<'a> Reader<'a> {
         match &cue {
             Cue::RunOpens if self.run.has_worked() => self.runs.add(std::mem::take(&mut self.run)),
             Cue::Runs(command) => {
-                self.describe(command, line.end - command.text.len(), spot.text, &mut sighting)
+                self.note_command(command, line.end - command.text.len(), spot.text, &mut sighting);
+                if command.opens_retries || sighting.fact("host").is_some() {
+                    self.forget_host();
+                    self.remember(&sighting, spot.text);
+                }
+            }
+            Cue::Tried(command, _) => {
+                let start = line.start + unwrapped.text[line.clone()].find(command.text).unwrap_or(0);
+                self.note_command(command, start, spot.text, &mut sighting);
             }
             Cue::Passes | Cue::StepOpens(_) => self.forget_host(),
             Cue::Output => sighting.note("detail", Value::Span(line.clone())),
@@ -171,12 +179,9 @@ impl<'a> Reader<'a> {
     }
 
     /// Notes what the command at `start` is and which host it talks to.
-    fn describe(&mut self, command: &Command<'_>, start: usize, text: &[u8], sighting: &mut Sighting<'a>) {
+    fn note_command(&self, command: &Command<'_>, start: usize, text: &[u8], sighting: &mut Sighting<'a>) {
         sighting.note("command", Value::Span(start..start + command.text.len()));
         sighting.note("program", Value::Text(command.program().to_string().into()));
-        if command.opens_retries {
-            self.forget_host();
-        }
         if let Some(address) = command.address() {
             sighting.note_address(
                 &address,
@@ -184,8 +189,6 @@ impl<'a> Reader<'a> {
                 text,
                 start,
             );
-            self.forget_host();
-            self.remember(sighting, text);
         }
     }
 

@@ -31,6 +31,15 @@ pub(crate) struct Attempts {
 }
 
 impl Attempts {
+    fn new(command: &Command<'_>, example: Example, tries: u64, first_line: u64) -> Self {
+        Self { example, tries, output: VecDeque::new(), status: None, text: command.text.into(), first_line }
+    }
+
+    /// The first test after a command is of its status; later ones may be of anything.
+    fn note_status(&mut self, status: u32) {
+        self.status.get_or_insert(status);
+    }
+
     pub(crate) fn timed_out(&self) -> bool {
         self.status == Some(KILLED_BY_TIMEOUT)
     }
@@ -81,6 +90,8 @@ impl Run {
 pub(super) struct RunBuilder {
     run: Run,
     recent: VecDeque<Attempts>,
+    /// What a retry helper last said that it ran, for a tail that shows no command.
+    account: Option<Attempts>,
     /// Whether output now belongs to the last command.
     listening: bool,
     /// An `exit 0` that no command has followed yet.
@@ -119,6 +130,9 @@ impl RunBuilder {
                 self.recent.back_mut().into_iter().for_each(|last| last.note_status(status))
             }
             Cue::Runs(command) => self.try_command(&command, example()),
+            Cue::Tried(command, tries) => {
+                self.account = Some(Attempts::new(&command, example(), tries.into(), line))
+            }
             Cue::Shows => self.listening = true,
             Cue::Output if was_listening => self.hear(text, example),
             _ => {}
@@ -133,15 +147,7 @@ impl RunBuilder {
             self.recent.iter().position(|it| it.text == command.text).and_then(|at| self.recent.remove(at));
         let (tries, first_line) = known.map_or((0, self.line), |known| (known.tries, known.first_line));
         let tries = tries + u64::from(!command.opens_retries);
-        let text = command.text.into();
-        self.recent.push_back(Attempts {
-            example,
-            tries,
-            output: VecDeque::new(),
-            status: None,
-            text,
-            first_line,
-        });
+        self.recent.push_back(Attempts::new(command, example, tries, first_line));
         if self.recent.len() > RECENT_COMMANDS {
             self.recent.pop_front();
         }
@@ -164,6 +170,7 @@ impl RunBuilder {
     fn pass(&mut self) {
         self.run.passed.merge(std::mem::take(&mut self.run.tail.tallies));
         self.recent.clear();
+        self.account = None;
     }
 
     /// A script that notes a failure and carries on to its end still fails; it then exits with that code.
@@ -203,7 +210,8 @@ impl RunBuilder {
         // A download loop also tests the archive, and a background job can have the last word.
         let talks = |it: &Attempts| it.tries > 1 && it.example.fact("host").is_some();
         let culprit = recent.iter().rposition(talks).or_else(|| recent.iter().rposition(|it| it.tries > 2));
-        let command = culprit.and_then(|at| recent.remove(at)).or_else(|| recent.pop_back());
+        let command =
+            culprit.and_then(|at| recent.remove(at)).or_else(|| recent.pop_back()).or(self.account.take());
         Stop { exit: None, command, step: self.run.steps.under_way(), tallies }
     }
 
@@ -211,13 +219,6 @@ impl RunBuilder {
         self.run.tail = self.stop();
         self.run.finished |= self.exited_well && self.run.stops.is_empty();
         self.run
-    }
-}
-
-impl Attempts {
-    /// The first test after a command is of its status; later ones may be of anything.
-    fn note_status(&mut self, status: u32) {
-        self.status.get_or_insert(status);
     }
 }
 

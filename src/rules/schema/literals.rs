@@ -19,6 +19,8 @@ pub(crate) struct Literals {
     pub captures: Vec<String>,
     /// Whether it has a `^` or a `$`.
     pub anchored: bool,
+    /// Whether it matches just the first of `required`, and so needs no regex.
+    pub is_plain: bool,
 }
 
 pub(super) fn parse(pattern: &str) -> Result<Hir, String> {
@@ -46,7 +48,9 @@ impl Literals {
         }
         let mut captures = Vec::new();
         capture_names(&hir, &mut captures);
-        Ok(Self { required, captures, anchored: hir.properties().look_set().contains_anchor() })
+        let looks = hir.properties().look_set();
+        let is_plain = matches!(hir.kind(), HirKind::Literal(_)) && !pattern.contains("(?");
+        Ok(Self { required, captures, anchored: looks.contains_anchor(), is_plain })
     }
 }
 
