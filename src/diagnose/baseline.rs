@@ -1,5 +1,6 @@
 //! Compares a node with a healthy sibling. This is how a failure with no rule gets found.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,6 +9,7 @@ use super::observation::{Observation, Origin};
 use crate::logs::mask;
 use crate::redact::Redacted;
 use crate::report::{Comparison, Divergence, Evidence, FactDifference};
+use crate::rules::schema::LogKind;
 use crate::scan::{Source, is_alarming};
 
 const MOST_LINES: usize = 12;
@@ -28,22 +30,34 @@ impl<'o, 'a> Case<'o, 'a> {
 
     /// The failed step's last words and the logs' first take turns, since either may hold the reason.
     fn own_error_lines(&self, healthy: &Case<'_, '_>) -> Vec<Evidence> {
-        let mut known: BTreeSet<_> =
-            healthy.of_source(Source::ErrorLine).filter_map(|it| it.fact("masked")).collect();
-        let harmless =
-            self.rules.catalogue.harmless.iter().flat_map(|line| self.observations.named(&line.id));
-        known.extend(harmless.map(|it| mask(&it.last.message()).into()));
+        let its_own = healthy.of_source(Source::ErrorLine).filter(|it| it.is_current());
+        let known: BTreeSet<_> = its_own.filter_map(|it| it.fact("masked")).collect();
         let own = self
             .of_source(Source::ErrorLine)
             .filter(|it| it.fact("masked").is_some_and(|line| !known.contains(&line)));
-        let (mut in_step, mut logged): (Vec<_>, Vec<_>) = own
-            .filter(|it| it.origin <= Origin::Logged && !self.is_over(it))
-            .partition(|it| it.origin != Origin::Logged);
+        let own =
+            own.filter(|it| it.origin <= Origin::Logged && !self.is_over(it) && !self.repeats_the_result(it));
+        let (mut in_step, mut logged): (Vec<_>, Vec<_>) = own.partition(|it| it.origin != Origin::Logged);
 
+        let command = self.failed_command();
+        let program = command.and_then(|it| it.fact("program")).map(|program| format!("{program}:"));
+        let is_commands = |it: &Observation<'_>| {
+            program.as_ref().is_some_and(|program| it.last.message().starts_with(program))
+        };
         let sounds_bad = |it: &Observation<'_>| is_alarming(it.last.message().as_bytes());
-        in_step.sort_by_cached_key(|it| (!sounds_bad(it), Reverse(it.last.position())));
+        let is_last_output = |it: &Observation<'_>| {
+            command.iter().flat_map(|it| &it.output).any(|line| line.shares_line_with(it.last))
+        };
+        in_step.retain(|it| {
+            it.last.message().contains(' ') && (sounds_bad(it) || it.count > 1 || is_last_output(it))
+        });
+        in_step.sort_by_cached_key(|it| {
+            (!is_commands(it), !sounds_bad(it), it.count == 1, Reverse(it.last.position()))
+        });
+        // What went wrong before the script started has seldom stopped it.
+        let is_early = |it: &Observation<'_>| it.last_time.is_none() || it.last_time < self.outcome.started;
         logged.sort_by_cached_key(|it| {
-            (is_hearsay(it), it.first_time.is_none(), it.first_time, it.first.position())
+            (is_hearsay(it), is_early(it), !is_vital(it), it.first_time, it.first.position())
         });
         let (mut in_step, mut logged) = (in_step.into_iter(), logged.into_iter());
         let turns = (0..MOST_LINES).flat_map(|_| [in_step.next(), logged.next()]).flatten();
@@ -53,6 +67,10 @@ impl<'o, 'a> Case<'o, 'a> {
     /// Whether the node became Ready after the line's last appearance.
     fn is_over(&self, line: &Observation<'_>) -> bool {
         self.life.ready.is_some_and(|ready| ready.is_after(line))
+    }
+
+    fn repeats_the_result(&self, line: &Observation<'_>) -> bool {
+        self.outcome.trace.is_some() && matches!(line.kind, LogKind::Status | LogKind::Handler)
     }
 
     fn step_titles(&self) -> Vec<&str> {
@@ -104,13 +122,16 @@ fn is_per_node(flag: &str) -> bool {
     matches!(flag, "--node-ip" | "--hostname-override" | "--provider-id")
 }
 
-/// systemd and the extension only report that something else failed.
+/// systemd only reports that something else failed.
 fn is_hearsay(line: &Observation<'_>) -> bool {
-    use crate::rules::schema::LogKind::{Agent, Handler, Status};
-    let message = line.last.message();
-    matches!(line.kind, Agent | Handler | Status)
-        || message.contains(".service")
-        || message.starts_with("Failed to start ")
+    line.last.program().is_some_and(|program| program == "systemd")
+}
+
+fn is_vital(line: &Observation<'_>) -> bool {
+    let is_vital =
+        |program: Cow<'_, str>| matches!(&*program, "kubelet" | "containerd" | "dockerd" | "etcd" | "kernel");
+    matches!(line.kind, LogKind::Kubelet | LogKind::Runtime | LogKind::Etcd)
+        || line.last.program().is_some_and(is_vital)
 }
 
 /// Steps name hosts, which differ between clusters and mean the same.

@@ -8,7 +8,8 @@ use super::Case;
 use super::clock::Time;
 use super::observation::{Observation, Origin};
 use crate::report::Dismissal;
-use crate::rules::schema::{Counts, Rule, glob, template};
+use crate::rules::schema::{Counts, Persistence, Rule, Tier, glob, template};
+use crate::scan::Activity;
 
 /// An error that has been quiet for this long when the logs end has stopped.
 const QUIET: TimeDelta = TimeDelta::minutes(15);
@@ -41,6 +42,26 @@ impl<'o, 'a> Finding<'o, 'a> {
     pub(super) fn last_time(&self) -> Option<Time> {
         self.observations().filter_map(|it| it.last_time).max()
     }
+
+    /// Whether it went on for as long as its rule asks, in one burst.
+    fn lasts(&self) -> bool {
+        let Persistence { count, seconds } = self.rule.persists;
+        let span =
+            self.first_time().zip(self.last_time()).map_or(0, |(first, last)| (last - first).num_seconds());
+        let (length, seen) = self
+            .observations()
+            .map(|it| it.activity)
+            .fold(Activity::default(), Activity::merged)
+            .last_burst();
+        // The burst is known to the minute, and for an hour back.
+        let (minutes, fewest) = (seconds.div_ceil(60).min(45), count.min(3).min((seconds / 60).into()));
+        span >= seconds.into() && length >= minutes && u64::from(seen) >= fewest
+    }
+
+    pub(super) fn shares_a_line_with(&self, other: &Finding<'_, '_>) -> bool {
+        self.observations()
+            .any(|ours| other.observations().any(|theirs| ours.last.shares_line_with(theirs.last)))
+    }
 }
 
 /// Something alarming that does not count.
@@ -60,7 +81,7 @@ pub(super) fn subject_of(title: &str) -> Option<&str> {
 
 impl<'o, 'a> Case<'o, 'a> {
     pub(super) fn findings(&self) -> (Vec<Finding<'o, 'a>>, Vec<SetAside<'o, 'a>>) {
-        let (mut findings, mut set_aside) = (Vec::new(), Vec::new());
+        let (mut findings, mut weak, mut set_aside) = (Vec::new(), Vec::new(), Vec::new());
         for line in &self.rules.catalogue.harmless {
             let observation = self.observations.named(&line.id).first();
             let reason = Dismissal::Harmless;
@@ -94,9 +115,20 @@ impl<'o, 'a> Case<'o, 'a> {
                 });
                 let finding = Finding { rule, lead: others.remove(0), others };
                 match self.shortfall(&finding) {
-                    Some(excuse) => dismiss(finding.lead, excuse),
+                    Some(excuse) => weak.push((finding, excuse)),
                     None => findings.push(finding),
                 }
+            }
+        }
+        // A line that counts in general terms counts for what it specifically says.
+        let general: Vec<Finding<'_, '_>> =
+            findings.iter().filter(|it| it.rule.tier == Tier::General).cloned().collect();
+        for (finding, (reason, why)) in weak {
+            if finding.rule.tier == Tier::Specific && general.iter().any(|it| it.shares_a_line_with(&finding))
+            {
+                findings.push(finding);
+            } else {
+                set_aside.push(SetAside { rule: &finding.rule.id, reason, why, observation: finding.lead });
             }
         }
         (findings, set_aside)
@@ -157,9 +189,6 @@ impl<'o, 'a> Case<'o, 'a> {
         let repeats = finding.count() >= rule.persists.count;
         let is_picked = is_on_path || lead.in_excerpt || (lead.origin == Origin::OpenStep && repeats);
 
-        let span = finding.first_time().zip(finding.last_time()).map(|(first, last)| last - first);
-        let lasts = span
-            .map_or(rule.persists.seconds == 0, |span| span.num_seconds() >= rule.persists.seconds.into());
         let seen_since = |time: Option<Time>, lead_up| {
             time.zip(finding.last_time()).is_none_or(|(time, seen)| time - seen <= lead_up)
         };
@@ -176,11 +205,11 @@ impl<'o, 'a> Case<'o, 'a> {
         let (counts, excuse) = match needs {
             Counts::Always => return None,
             Counts::IfPersistent => (
-                is_picked || took_node_down || (goes_on && (lasts || self.life.never_joined)),
+                is_picked || took_node_down || (goes_on && (finding.lasts() || self.life.never_joined)),
                 (Dismissal::Recovered, "It did not persist."),
             ),
             Counts::IfStuck => (
-                (goes_on && lasts)
+                (goes_on && finding.lasts())
                     || (took_node_down && (lead.in_excerpt || repeats))
                     || (lead.in_excerpt && self.outcome.failure.is_some()),
                 (Dismissal::Harmless, "Every node prints this while it starts, and here it did not persist."),

@@ -32,9 +32,10 @@ impl<'o, 'a> Life<'o, 'a> {
         let not_ready = observations.latest(names::NOT_READY).filter(|not_ready| {
             let waited =
                 not_ready.last_time.zip(now).is_none_or(|(since, now)| now - since > TIME_TO_BECOME_READY);
-            // Undated, it is a table of the node's conditions now, whatever events follow it.
-            let recovered =
-                |ready: &Observation<'_>| not_ready.last_time.is_some() && ready.is_after(not_ready);
+            // A table of conditions shows the node as it is now, whatever events are listed below it.
+            let is_event =
+                not_ready.last_time.is_some() || not_ready.last.message().contains("status is now");
+            let recovered = |ready: &Observation<'_>| is_event && ready.is_after(not_ready);
             ready.map_or(waited || (not_ready.in_excerpt && joined.is_none()), |ready| !recovered(ready))
         });
         let last_boot = observations.latest(names::BOOTED).and_then(|boot| boot.last_time);

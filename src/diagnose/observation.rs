@@ -10,7 +10,7 @@ use crate::logs::sniff::EXCERPT_LINES;
 use crate::report::Evidence;
 use crate::rules::schema::{LogKind, Signal, names};
 use crate::rules::{OTHER_ROLE, Rules};
-use crate::scan::{Attempts, Example, NodeRecord, Source, Stop, Story, Tallies, Tally};
+use crate::scan::{Activity, Attempts, Example, NodeRecord, Source, Stop, Story, Tallies, Tally};
 
 /// Where in the node's story something was seen, the most telling first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +39,7 @@ pub(super) struct Observation<'a> {
     /// Whether someone picked the line, as opposed to its lying in a whole log.
     pub in_excerpt: bool,
     pub count: u64,
+    pub activity: Activity,
     pub first: &'a Example,
     pub last: &'a Example,
     pub first_time: Option<Time>,
@@ -190,6 +191,7 @@ impl<'a> Observer<'_, 'a> {
                 (known.last, known.last_time, known.kind) = (new.last, new.last_time, new.kind);
             }
             known.in_excerpt |= new.in_excerpt;
+            known.activity = known.activity.merged(new.activity);
         }
     }
 
@@ -201,6 +203,7 @@ impl<'a> Observer<'_, 'a> {
             source,
             signal,
             origin: if from_image_build { Origin::ImageBuild } else { origin },
+            activity: tally.activity.ending_at(observation.last_time),
             first: &tally.first,
             first_time: self.clock.time_of(&tally.first),
             ..observation
@@ -218,6 +221,7 @@ impl<'a> Observer<'_, 'a> {
             kind,
             in_excerpt: kind == LogKind::Message || self.record.lines <= EXCERPT_LINES,
             count: 1,
+            activity: Activity::at(time),
             first: example,
             last: example,
             first_time: time,

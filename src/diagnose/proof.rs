@@ -77,13 +77,11 @@ impl<'o, 'a> Case<'o, 'a> {
             specific.is_none_or(|it| it.file == line.file && it.line.abs_diff(line.line) <= 2)
         };
         let wrappers = ranked.symptoms.iter().filter(|finding| finding.rule.category == Category::Unknown);
-        let harmless =
-            self.rules.catalogue.harmless.iter().flat_map(|line| self.observations.named(&line.id));
+
         let results =
             [names::STATUS, names::WORDING].into_iter().flat_map(|name| self.observations.named(name));
         let findings = wrappers.chain(ranked.finding()).flat_map(Finding::observations);
-        let told: Vec<&Example> =
-            findings.chain(harmless).chain(results).flat_map(|it| [it.first, it.last]).collect();
+        let told: Vec<&Example> = findings.chain(results).flat_map(|it| [it.first, it.last]).collect();
 
         let is_loose = |it: &&Observation<'_>| {
             (it.source == Source::ErrorLine

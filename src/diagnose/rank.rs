@@ -118,8 +118,7 @@ impl<'o, 'a> Case<'o, 'a> {
     }
 
     fn explains(&self, cause: &Finding<'_, '_>, effect: &Finding<'_, '_>) -> bool {
-        let shares_a_line =
-            || effect.observations().any(|a| cause.observations().any(|b| a.last.shares_line_with(b.last)));
+        let shares_a_line = || cause.shares_a_line_with(effect);
         // Of two readings of one line, the more specific is the cause.
         if cause.rule.explains(effect.rule) && !(cause.rule.tier > effect.rule.tier && shares_a_line()) {
             let starts_in_time = cause

@@ -106,8 +106,9 @@ pub(crate) fn cue(line: &str) -> Cue<'_> {
 fn output_cue(line: &str) -> Cue<'_> {
     const FINISHED: [&str; 3] =
         ["Custom script finished", "CSE finished successfully", "Install complete successfully"];
+    // `contains` is far quicker than a search that gives the place.
     let after = |marker: &str| {
-        memchr::memmem::find(line.as_bytes(), marker.as_bytes()).map(|at| &line[at + marker.len()..])
+        Some(line).filter(|line| line.contains(marker))?.split_once(marker).map(|(_, rest)| rest)
     };
     let number_after = |marker: &str| leading_number(after(marker)?.trim_start());
     if line.starts_with("Already ran to success") {
@@ -127,6 +128,9 @@ fn output_cue(line: &str) -> Cue<'_> {
         if code == 0 { Cue::RunFinishes } else { Cue::Fails(code) }
     } else if after(r": .\CustomDataSetupScript.ps1").is_some() {
         Cue::RunOpens
+    } else if line.contains(".service - ") {
+        // The wrapper appends the kubelet's status to whatever the script printed last.
+        Cue::Housekeeping
     } else {
         Cue::Output
     }

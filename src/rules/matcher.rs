@@ -156,6 +156,13 @@ impl Matcher {
         found
     }
 
+    /// Whether healthy nodes print `line` too.
+    pub(crate) fn is_harmless(&self, line: Line<'_>) -> bool {
+        let mut patterns = patterns_of(&self.candidates(line.message, line.kind));
+        patterns.retain(|&index| self.scopes[self.patterns[index].signal].harmless);
+        !self.matches(line, &patterns).is_empty()
+    }
+
     /// The name and the place of each value that `found` captured.
     pub(crate) fn captures(&self, found: &Match) -> impl Iterator<Item = (&str, Range<usize>)> {
         let names = &self.patterns[found.pattern].literals.captures;

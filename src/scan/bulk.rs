@@ -54,12 +54,17 @@ fn scan_chunk(log: &Log<'_>, chunk: &Chunk, tallies: &Mutex<Tallies>) {
         if spot.header.stamp.is_some() {
             counter.add(
                 &spot,
-                Repeats::once(Sighting::new(Source::Edge, spot.message.clone(), spot.header.stamp)),
+                Repeats::once(
+                    spot.header.stamp,
+                    Sighting::new(Source::Edge, spot.message.clone(), spot.header.stamp),
+                ),
             );
         }
     }
     for spot in lines(chunk).take_while(|_| log.keeps_errors).map(|line| Spot::new(chunk.text(), line)) {
-        comparison::sightings(&spot, false).into_iter().for_each(|it| counter.add(&spot, Repeats::once(it)));
+        comparison::sightings(log, &spot, false)
+            .into_iter()
+            .for_each(|it| counter.add(&spot, Repeats::once(spot.header.stamp, it)));
     }
     counter.add_to(tallies);
 }
@@ -69,7 +74,8 @@ fn scan_chunk(log: &Log<'_>, chunk: &Chunk, tallies: &Mutex<Tallies>) {
 pub(super) fn scan_chunk_plainly(log: &Log<'_>, chunk: &Chunk, tallies: &Mutex<Tallies>) {
     let (mut counter, patterns) = (Counter::new(log, chunk), log.rules.matcher.all_patterns());
     for line in lines(chunk) {
-        let lines = Repeats::once(Spot::new(chunk.text(), line));
+        let spot = Spot::new(chunk.text(), line);
+        let lines = Repeats::once(spot.header.stamp, spot);
         count(log, &lines, &matches(log, &lines.first, &patterns), &mut counter);
     }
     counter.add_to(tallies);
@@ -89,7 +95,7 @@ fn suspects<'a>(log: &Log<'_>, chunk: &'a Chunk, mut candidates: &'a [Candidate]
         let line = line_around(chunk, chunk.body.start + first.offset);
         let more = rest.iter().take_while(|it| chunk.body.start + it.offset < line.end).count();
         let spot = Spot::new(chunk.text(), line);
-        let (likeness, lines) = (likeness(log, &spot), Repeats::once(spot));
+        let (likeness, lines) = (likeness(log, &spot), Repeats::once(spot.header.stamp, spot));
         let index = *known.entry(likeness).or_insert(suspects.len());
         match suspects.get_mut(index) {
             Some(known) => known.lines.absorb(lines, |spot| (spot.header.stamp, spot.message.start)),

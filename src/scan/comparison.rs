@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 use regex::bytes::Regex;
 
+use super::Log;
 use super::sighting::{Sighting, Source, Spot, Value};
 use crate::logs::mask;
 
@@ -40,7 +41,7 @@ static FLAG: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r#"(?-u)--[a-z][a-z0-9-]*=("[^"]*"|\S*)"#).ok());
 
 /// The error line or the kubelet flags at `spot`. Anything that a provisioning command prints may be an error.
-pub(super) fn sightings<'r>(spot: &Spot<'_>, is_command_output: bool) -> Vec<Sighting<'r>> {
+pub(super) fn sightings<'r>(log: &Log<'_>, spot: &Spot<'_>, is_command_output: bool) -> Vec<Sighting<'r>> {
     let message = spot.message();
     let sighting = |source, name, value| {
         let mut sighting = Sighting::new(source, spot.message.clone(), spot.header.stamp);
@@ -57,7 +58,9 @@ pub(super) fn sightings<'r>(spot: &Spot<'_>, is_command_output: bool) -> Vec<Sig
             })
             .collect();
     }
-    if !is_command_output && !is_alarming(message) {
+    if !(is_command_output || is_alarming(message))
+        || log.rules.matcher.is_harmless(spot.line(log.kind, false))
+    {
         return Vec::new();
     }
     let masked = mask(&String::from_utf8_lossy(&message[..message.len().min(512)]));

@@ -101,6 +101,11 @@ impl Example {
         String::from_utf8_lossy(&line[Header::parse(line).message_start..])
     }
 
+    /// The program that the line's prefix names.
+    pub(crate) fn program(&self) -> Option<Cow<'_, str>> {
+        Header::parse(&self.window[self.own_line()]).program.map(String::from_utf8_lossy)
+    }
+
     /// Every fact, fit to show.
     pub(crate) fn redacted_facts(&self) -> Vec<(&str, Redacted)> {
         if self.facts.is_empty() {

@@ -1,5 +1,6 @@
 //! Streams times signals: one parallel pass in bounded memory, which keeps all that any command needs.
 
+mod activity;
 mod bulk;
 mod chunks;
 mod comparison;
@@ -26,6 +27,7 @@ use crate::report::Problem;
 use crate::rules::Rules;
 use crate::rules::schema::LogKind;
 use crate::source::{self, Input, Limits, Stream};
+pub(crate) use activity::Activity;
 use chunks::{Chunk, Chunks};
 pub(crate) use comparison::is_alarming;
 pub(crate) use example::Example;

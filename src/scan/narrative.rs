@@ -132,7 +132,7 @@ impl<'a> Reader<'a> {
 
     fn other_sightings<'r>(&self, spot: &Spot<'_>, traced: bool, is_output: bool) -> Vec<Sighting<'r>> {
         let mut found = if self.log.keeps_errors && !traced {
-            comparison::sightings(spot, is_output)
+            comparison::sightings(self.log, spot, is_output)
         } else {
             Vec::new()
         };

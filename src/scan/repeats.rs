@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::sync::Mutex;
 
+use super::activity::Activity;
 use super::chunks::Chunk;
 use super::example::Example;
 use super::sighting::{Sighting, Source, Spot};
 use super::tally::{Key, Tallies, Tally};
 use super::{Log, lock};
+use crate::logs::Stamp;
 
 /// The first and last of some like things, and their number.
 pub(super) struct Repeats<T> {
@@ -16,19 +18,26 @@ pub(super) struct Repeats<T> {
     /// `None` while the first is also the last.
     last: Option<T>,
     count: u64,
+    activity: Activity,
 }
 
 impl<T> Repeats<T> {
-    pub(super) fn once(first: T) -> Self {
-        Self { first, last: None, count: 1 }
+    pub(super) fn once(stamp: Option<Stamp>, first: T) -> Self {
+        Self { first, last: None, count: 1, activity: Activity::at(stamp.map(|it| it.time)) }
     }
 
     pub(super) fn map<U>(&self, convert: impl Fn(&T) -> U) -> Repeats<U> {
-        Repeats { first: convert(&self.first), last: self.last.as_ref().map(convert), count: self.count }
+        Repeats {
+            first: convert(&self.first),
+            last: self.last.as_ref().map(convert),
+            count: self.count,
+            activity: self.activity,
+        }
     }
 
     pub(super) fn absorb<K: Ord>(&mut self, other: Self, order: impl Fn(&T) -> K) {
         self.count += other.count;
+        self.activity = self.activity.merged(other.activity);
         self.widen_to(other.first, &order);
         other.last.into_iter().for_each(|last| self.widen_to(last, &order));
     }
@@ -72,10 +81,15 @@ impl<'a> Counter<'a> {
         let example =
             |it: &Sighting<'_>| Example::new(&log.file, numbers.at(it.span.start), chunk.text(), it);
         let mut tallies = lock(tallies);
-        for ((source, key), (Repeats { first, last, count }, host)) in alike {
+        for ((source, key), (Repeats { first, last, count, activity }, host)) in alike {
             tallies.add(source, key, || {
                 let tally = Tally::of(log.family, host, example(&first));
-                Tally { count, last: last.as_ref().map_or(tally.last, |last| example(last).into()), ..tally }
+                Tally {
+                    count,
+                    activity,
+                    last: last.as_ref().map_or(tally.last, |last| example(last).into()),
+                    ..tally
+                }
             });
         }
     }

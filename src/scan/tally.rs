@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::activity::Activity;
 use super::example::Example;
 use super::sighting::{Sighting, Source, Spot};
 use crate::logs::Stamp;
@@ -18,6 +19,7 @@ pub(crate) struct Tally {
     /// The host name in the lines' prefix, in lower case.
     pub host: Option<String>,
     pub count: u64,
+    pub activity: Activity,
     pub first: Arc<Example>,
     pub last: Arc<Example>,
 }
@@ -25,8 +27,8 @@ pub(crate) struct Tally {
 impl Tally {
     pub(super) fn of(family: &'static str, host: Option<&[u8]>, example: Example) -> Self {
         let host = host.map(|host| String::from_utf8_lossy(host).to_lowercase());
-        let example = Arc::new(example);
-        Self { family, host, count: 1, first: example.clone(), last: example }
+        let (activity, example) = (Activity::at(example.stamp.map(|it| it.time)), Arc::new(example));
+        Self { family, host, count: 1, activity, first: example.clone(), last: example }
     }
 
     fn absorb(&mut self, other: Self) {
@@ -34,6 +36,7 @@ impl Tally {
             (example.stamp, &example.file, example.position())
         }
         self.count += other.count;
+        self.activity = self.activity.merged(other.activity);
         if order(&other.first) < order(&self.first) {
             self.first = other.first;
         }

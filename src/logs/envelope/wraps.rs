@@ -91,7 +91,10 @@ impl Break<'_> {
         // A bare date can be the middle of a wrapped JSON string.
         let is_logged = header.program.is_some()
             || (header.stamp.is_some() && (!self.is_escaped() || self.next.starts_with("time=")));
-        !self.line.trim().is_empty()
+        let is_table =
+            [self.line, self.next].iter().all(|row| row.trim().contains("   ")) && !self.is_escaped();
+        !is_table
+            && !self.line.trim().is_empty()
             && !self.next.trim().is_empty()
             && !is_logged
             && !self.next.contains(".go:")
@@ -125,12 +128,11 @@ impl Break<'_> {
         let starts_anew = is_traced(next)
             || next.starts_with(['*', '<', '{', '}', '[', '$', '#'])
             || is_label(self.first_word());
-        let is_table = [self.line, next].iter().all(|row| row.trim().contains("   "));
+
         let ends_phrase = self.line.trim_end().ends_with(['.', '!', '{']);
         let starts_in_lower_case = !next.starts_with(|c: char| c.is_ascii_uppercase());
         !starts_anew
             && !ends_phrase
-            && !is_table
             && !is_traced(self.line)
             && ((is_long && starts_in_lower_case) || overflows)
     }

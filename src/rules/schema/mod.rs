@@ -10,7 +10,7 @@ mod validate;
 
 pub(crate) use advice::Advice;
 pub(crate) use catalogue::Catalogue;
-pub(crate) use file::{Counts, Endpoint, Harmless, Impact, Rule, RuleFile, Signal, Step, Tier};
+pub(crate) use file::{Counts, Endpoint, Harmless, Impact, Persistence, Rule, RuleFile, Signal, Step, Tier};
 pub use kinds::{Category, Confidence, LogKind};
 pub(crate) use literals::Literals;
 
