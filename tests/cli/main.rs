@@ -1,0 +1,13 @@
+//! The command, run as people run it.
+#![allow(clippy::unwrap_used, reason = "a test's helpers should fail loudly too")]
+
+mod damage;
+mod documents;
+mod inputs;
+mod output;
+mod own_rules;
+mod pastes;
+mod reasoning;
+mod reports;
+mod secrets;
+mod support;
