@@ -121,7 +121,8 @@ impl Names {
 
 /// Swaps `name` where it stands whole. A pool called `system` is swapped only where a name is expected.
 fn swap_name(text: &str, name: &str, alias: &str) -> String {
-    let is_ordinary = name.bytes().all(|b| b.is_ascii_alphabetic());
+    let is_host = alias.starts_with("host-") && name != "proxy";
+    let is_ordinary = !is_host && name.bytes().all(|b| b.is_ascii_alphabetic());
     let is_joined = |c: char| c.is_ascii_alphanumeric() || (is_ordinary && "-_".contains(c));
     let mut swapped = String::new();
     let mut copied = 0;

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use memchr::memmem;
 
+use crate::redact::Redacted;
+
 /// A host in a text, as ranges of that text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Address {
@@ -37,7 +39,15 @@ impl Address {
 
     /// The last URL in `line`.
     pub(crate) fn last_url(line: &[u8]) -> Option<Self> {
-        memmem::rfind_iter(line, b"://").find_map(|separator| Self::url(line, separator))
+        memmem::rfind_iter(line, b"://")
+            .filter_map(|separator| Self::url(line, separator))
+            .find(|it| !line.contains(&b'@') || it.is_no_secret(line))
+    }
+
+    /// A password can look like a host, and is safe to carry away from its line only if that line keeps it.
+    pub(crate) fn is_no_secret(&self, line: &[u8]) -> bool {
+        Redacted::new(&String::from_utf8_lossy(line))
+            .contains(&*String::from_utf8_lossy(&line[self.host.clone()]))
     }
 
     /// The http or https URL whose `://` is at `separator`.
@@ -53,7 +63,16 @@ impl Address {
                 .take_while(|byte| byte.is_ascii_graphic() && !stops.contains(byte))
                 .count()
         };
-        let authority_end = start + length(start, b"/?\"'\\)<>,");
+        // A password may hold any character, so after `user:` the host follows the word's last `@`.
+        let word = &text[start..start + length(start, b"")];
+        let after_colon = word
+            .iter()
+            .position(|byte| b":/@[".contains(byte))
+            .filter(|&at| word[at] == b':')
+            .and_then(|at| word.get(at + 1));
+        let has_password = after_colon.is_some_and(|byte| !byte.is_ascii_digit());
+        let credentials = memchr::memrchr(b'@', word).filter(|_| has_password).unwrap_or(0);
+        let authority_end = start + credentials + length(start + credentials, b"/?\"'\\)<>,");
         let host_start =
             memchr::memrchr(b'@', &text[start..authority_end]).map_or(start, |at| start + at + 1);
         let found = Self::host_and_port(text, host_start)?;

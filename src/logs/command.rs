@@ -41,23 +41,24 @@ impl<'a> Command<'a> {
     }
 
     pub(crate) fn program(&self) -> &'a str {
-        let first = self.text.split(' ').next().unwrap_or(self.text);
+        let first = self.text.split(' ').find(|word| !word.contains('=')).unwrap_or_default();
         first.rsplit('/').next().unwrap_or(first).trim_start_matches("retrycmd_")
     }
 
     /// The host that the command talks to, as ranges of `text`.
     pub(crate) fn address(&self) -> Option<Address> {
         let text = self.text.as_bytes();
-        let mut starts = memchr::memchr_iter(b' ', text).map(|space| space + 1);
+        let starts = memchr::memchr_iter(b' ', text).map(|space| space + 1);
         match self.program() {
             "nc" | "nslookup" | "dig" | "host" | "ping" | "telnet" => {
-                let found = starts.find_map(|start| Address::bare(text, start))?;
+                let found =
+                    starts.filter_map(|start| Address::bare(text, start)).find(|it| it.is_no_secret(text))?;
                 let port =
                     self.text[found.host.end..].split_whitespace().next().and_then(|port| port.parse().ok());
                 Some(Address { port, ..found })
             }
             "docker" | "ctr" | "crictl" | "img" | "oras" => {
-                starts.find_map(|start| Address::registry(text, start))
+                starts.filter_map(|start| Address::registry(text, start)).find(|it| it.is_no_secret(text))
             }
             _ => Address::last_url(text),
         }
@@ -65,7 +66,11 @@ impl<'a> Command<'a> {
 
     /// A short name for the timeline. It leaves out options and their values, which may be secret.
     pub(crate) fn title(&self) -> String {
-        let is_plain = |word: &&str| word.starts_with(|c: char| c.is_ascii_lowercase()) && word.len() <= 24;
+        let is_plain = |word: &&str| {
+            word.len() <= 24
+                && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
+                && !word.starts_with('-')
+        };
         let mut words = vec![self.program()];
         match self.address() {
             Some(address) => words.push(&self.text[address.host]),

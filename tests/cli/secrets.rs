@@ -51,6 +51,30 @@ proptest! {
 }
 
 #[test]
+fn a_password_that_looks_like_a_host_is_not_carried_out_of_its_command() {
+    for tried in [
+        "docker login -u a -p Winter.2024/x r.azurecr.io",
+        "curl https://me:Winter,1@host.corp/a.tgz",
+        "curl https://me:a@Winter.x/y@host.corp/a.tgz",
+        "AZURE_CLIENT_SECRET=abc/Winter az login",
+    ] {
+        let trace = format!(
+            "+ retrycmd_if_failure 3 1 5 {tried}\n+ timeout 5 {tried}\ncurl: (52) Empty reply from server\n+ exit 1"
+        );
+        let run = finish(command().args(["--format", "json", "-"]).write_stdin(trace));
+        assert!(run.status == 1 && !run.stdout.contains("Winter"), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn anonymizing_hides_a_host_name_with_no_dots() {
+    let run = finish(
+        command().args(["--anonymize", "-"]).write_stdin("curl: (5) Could not resolve proxy: corpproxy"),
+    );
+    assert!(run.status == 1 && !run.stdout.contains("corpproxy"), "{}", run.stdout);
+}
+
+#[test]
 fn anonymizing_hides_the_customers_names() {
     let report = |args: &[&str]| {
         finish(command().args(["--format", "json", "testdata/nodes/silent-proxy"]).args(args)).stdout
