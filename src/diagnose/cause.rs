@@ -8,7 +8,7 @@ use super::rank::{Ranked, Root};
 use crate::logs::mask;
 use crate::redact::Redacted;
 use crate::report::{Category, Cause, Confidence, Evidence, Symptom};
-use crate::rules::schema::{Advice, Tier, names};
+use crate::rules::schema::{Advice, Counts, LogKind, Tier, names};
 
 impl<'o, 'a> Case<'o, 'a> {
     pub(super) fn cause(&self, ranked: &Ranked<'o, 'a>, is_first: bool) -> Cause {
@@ -72,7 +72,11 @@ impl<'o, 'a> Case<'o, 'a> {
         let (rule, lead) = (finding.rule, finding.lead);
         let is_proven = match self.outcome.step() {
             Some(step) => {
-                let is_usual = step.category == rule.category || step.also.contains(&rule.category);
+                // A code that points nowhere is accounted for by any fatal line in the node's own logs.
+                let is_fatal = rule.counts == Counts::Always && lead.kind != LogKind::Message;
+                let is_usual = step.category == rule.category
+                    || step.also.contains(&rule.category)
+                    || (step.category == Category::Unknown && is_fatal);
                 on_path
                     && (lead.origin == Origin::FailedStep
                         || (is_first && lead.origin == Origin::Logged && is_usual))
@@ -112,11 +116,13 @@ impl<'o, 'a> Case<'o, 'a> {
             });
             let is_command = matches!(finding.lead.name, names::FAILED_COMMAND | names::TIMED_OUT);
             let says_nothing =
-                is_command || (finding.rule.category == Category::Unknown && finding.lead.in_excerpt);
+                is_command || (finding.rule.category == Category::Unknown && finding.last_time().is_none());
             if !is_quoted && !says_nothing && symptoms.iter().all(|known| *known.rule != finding.rule.id) {
                 symptoms.push(Symptom {
                     rule: Redacted::new(&finding.rule.id),
-                    title: self.with_node_facts(&Facts::of(finding.lead)).prose(&finding.rule.title),
+                    title: self
+                        .with_node_facts(&Facts::of(finding.lead))
+                        .prose(headline(&finding.rule.title)),
                     cause: cause.rule.clone(),
                     evidence: vec![finding.lead.quote(self.clock, false)],
                 });
@@ -124,4 +130,9 @@ impl<'o, 'a> Case<'o, 'a> {
         }
         symptoms
     }
+}
+
+/// A title without the line that it goes on to quote.
+pub(super) fn headline(title: &str) -> &str {
+    title.split(": {detail").next().unwrap_or(title)
 }

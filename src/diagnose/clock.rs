@@ -1,5 +1,7 @@
 //! Gives yearless times their year. "Now" comes from the input, never from the machine that reads it.
 
+use std::cmp::Reverse;
+
 use chrono::{DateTime, Datelike, TimeDelta, Utc};
 
 use crate::logs::{PLACEHOLDER_YEAR, Stamp};
@@ -19,22 +21,27 @@ impl Clock {
         let story_tallies = record.stories.iter().flat_map(|story| story.current_tallies());
         let tallies = || record.tallies.iter().chain(story_tallies.clone());
         let stamps = tallies().filter_map(|(_, _, tally)| tally.last.stamp);
-        let clocks =
-            record.stories.iter().flat_map(|story| &story.runs.last.steps.clocks).map(|(_, stamp)| *stamp);
-        if let Some(latest) = stamps.chain(clocks).filter(|stamp| stamp.has_year).max() {
-            // Yearless logs start with the image build, and can run on after the dated ones end.
-            return Self { earliest: latest.time - TimeDelta::days(150), year_known: true };
-        }
+        let runs =
+            record.stories.iter().flat_map(|story| story.runs.earlier.iter().chain([&story.runs.last]));
+        let clocks = runs.flat_map(|run| &run.steps.clocks).map(|(_, stamp)| stamp.time);
+        let latest =
+            stamps.filter(|stamp| stamp.has_year).map(|stamp| stamp.time).chain(clocks.clone()).max();
         // The log with the shortest name is the one not yet rotated, so its last line is the newest.
-        let edges = tallies().filter(|(source, ..)| *source == Source::Edge).map(|(_, _, tally)| &tally.last);
-        let newest = edges
-            .max_by_key(|edge| (std::cmp::Reverse(edge.file.len()), edge.line))
-            .and_then(|edge| edge.stamp);
-        let start_of_year = DateTime::UNIX_EPOCH.with_year(PLACEHOLDER_YEAR).unwrap_or_default();
-        Self {
-            earliest: newest.map_or(start_of_year, |stamp| stamp.time - TimeDelta::days(300)),
-            year_known: false,
-        }
+        let edges = tallies()
+            .filter(|(source, ..)| *source == Source::Edge)
+            .flat_map(|(_, _, tally)| [&tally.first, &tally.last]);
+        let yearless =
+            edges.filter_map(|edge| Some((edge, edge.stamp.filter(|stamp| !stamp.has_year)?.time)));
+        let newest =
+            yearless.max_by_key(|(edge, _)| (Reverse(edge.file.len()), edge.line)).map(|(_, time)| time);
+        let end = match (newest, latest) {
+            (Some(newest), Some(latest)) => in_likeliest_year(newest, latest, clocks.min()).unwrap_or(latest),
+            (newest, latest) => {
+                newest.or(latest).or(DateTime::UNIX_EPOCH.with_year(PLACEHOLDER_YEAR + 1)).unwrap_or_default()
+            }
+        };
+        // A month is left for logs that are newest first, or run on a little longer.
+        Self { earliest: end - TimeDelta::days(335), year_known: latest.is_some() }
     }
 
     pub(super) fn time(self, stamp: Stamp) -> Time {
@@ -54,4 +61,12 @@ impl Clock {
     pub(super) fn shown(self, time: Option<Time>) -> Option<Time> {
         time.filter(|_| self.year_known)
     }
+}
+
+/// The end of the yearless logs is near the `latest` dated line, and not before the node was `provisioned`.
+fn in_likeliest_year(end: Time, latest: Time, provisioned: Option<Time>) -> Option<Time> {
+    let in_each_year = (-1..=1).filter_map(|ahead| end.with_year(latest.year() + ahead));
+    let possible =
+        in_each_year.filter(|end| provisioned.is_none_or(|start| start - *end < TimeDelta::days(2)));
+    possible.min_by_key(|end| (*end - latest).abs())
 }

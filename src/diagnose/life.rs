@@ -17,6 +17,8 @@ pub(super) struct Life<'o, 'a> {
     pub not_ready: Option<&'o Observation<'a>>,
     /// Whether the logs hold its attempt to join, and no success. Rotated-away logs show neither.
     pub never_joined: bool,
+    /// Whether it had joined, rebooted, and has had time to join again without doing so.
+    pub lost_at_reboot: bool,
     /// Its last boot, if it joined after that.
     pub good_boot: Option<Time>,
     /// When its logs end.
@@ -38,14 +40,27 @@ impl<'o, 'a> Life<'o, 'a> {
             let recovered = |ready: &Observation<'_>| is_event && ready.is_after(not_ready);
             ready.map_or(waited || (not_ready.in_excerpt && joined.is_none()), |ready| !recovered(ready))
         });
+        let started = observations.latest(names::KUBELET_STARTED);
+        // A kubelet that is stopped cannot say that its node is NotReady.
+        let stopped = observations.latest(names::KUBELET_STOPPED).filter(|stop| {
+            let waited =
+                stop.last_time.zip(now).is_some_and(|(since, now)| now - since > TIME_TO_BECOME_READY);
+            waited && !started.into_iter().chain(joined).any(|it| it.is_after(stop))
+        });
         let last_boot = observations.latest(names::BOOTED).and_then(|boot| boot.last_time);
-        let tried = provisioning_failed || observations.latest(names::KUBELET_STARTED).is_some();
+        let tried = provisioning_failed || started.is_some();
+        let joined_at = joined.and_then(|it| it.last_time);
+        let lost_at_reboot = joined_at
+            .zip(last_boot)
+            .zip(now)
+            .is_some_and(|((joined, boot), now)| joined < boot && now - boot > TIME_TO_BECOME_READY);
         Self {
+            lost_at_reboot,
             joined,
             ready,
-            not_ready,
+            not_ready: not_ready.or(stopped),
             never_joined: tried && joined.is_none(),
-            good_boot: last_boot.filter(|boot| joined.is_some_and(|it| it.last_time > Some(*boot))),
+            good_boot: last_boot.filter(|boot| joined_at > Some(*boot)),
             now,
         }
     }

@@ -56,6 +56,12 @@ impl Identity {
             .filter(|name| last_seen.contains_key(name))
             .or(newest.map(|(host, _)| *host));
 
+        // A name that outlasts the node's own is the node's new one.
+        let own_last_seen = own.and_then(|own| *last_seen.get(own)?);
+        let is_stranger = |(host, time): &(&&str, &Option<Time>)| {
+            Some(**host) != own && (builds_images(host) || **time <= own_last_seen)
+        };
+
         let first_run = outcome.trace.map(|trace| trace.runs.earlier.front().unwrap_or(&trace.runs.last));
         let first_clock =
             first_run.and_then(|run| run.steps.clocks.first()).map(|(_, stamp)| clock.time(*stamp));
@@ -63,11 +69,7 @@ impl Identity {
             Some((line.fact("proxy")?.to_lowercase(), line.fact("proxy_port").map(String::from)))
         };
         Self {
-            strangers: last_seen
-                .keys()
-                .filter(|host| Some(**host) != own)
-                .map(|host| host.to_string())
-                .collect(),
+            strangers: last_seen.iter().filter(is_stranger).map(|(host, _)| host.to_string()).collect(),
             builders: last_seen.keys().copied().filter(builds_images).map(String::from).collect(),
             name: stated.clone().or(own.map(String::from)),
             born_after: first_clock.and_then(|time| time.checked_sub_signed(TimeDelta::days(1))),

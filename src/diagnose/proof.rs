@@ -76,7 +76,8 @@ impl<'o, 'a> Case<'o, 'a> {
         let is_near = |line: &Example| {
             specific.is_none_or(|it| it.file == line.file && it.line.abs_diff(line.line) <= 2)
         };
-        let wrappers = ranked.symptoms.iter().filter(|finding| finding.rule.category == Category::Unknown);
+        let wrappers =
+            ranked.symptoms.iter().filter(|it| specific.is_some() || it.rule.category == Category::Unknown);
 
         let results =
             [names::STATUS, names::WORDING].into_iter().flat_map(|name| self.observations.named(name));
@@ -88,6 +89,7 @@ impl<'o, 'a> Case<'o, 'a> {
                 && it.in_excerpt
                 && it.origin <= Origin::Logged
                 && is_near(it.last))
+                && it.last.program().is_none_or(|program| program != "systemd" || specific.is_none())
                 && is_error_sentence(&it.last.message())
                 && !told.iter().any(|line| line.shares_line_with(it.last))
         };

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use chrono::TimeDelta;
 
 use super::Case;
+use super::cause::headline;
 use super::clock::Time;
 use super::facts::Facts;
 use super::finding::Finding;
@@ -155,7 +156,7 @@ impl Case<'_, '_> {
     }
 
     fn finding_event(&self, finding: &Finding<'_, '_>, kind: EventKind, failed_at: Option<Time>) -> Event {
-        let title = self.with_node_facts(&Facts::of(finding.lead)).prose(&finding.rule.title);
+        let title = self.with_node_facts(&Facts::of(finding.lead)).prose(headline(&finding.rule.title));
         let estimate = failed_at.filter(|_| finding.lead.origin == Origin::FailedStep);
         Event {
             estimated: finding.first_time().is_none(),

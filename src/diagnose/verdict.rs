@@ -19,6 +19,9 @@ impl Case<'_, '_> {
         let lost_a_decisive_log = self.record.problems.iter().any(|problem| problem.decisive);
         let (verdict, summary) = match findings.map(impact).min() {
             Some(Impact::Inconclusive) => (Verdict::Inconclusive, "The logs end before they show a result"),
+            Some(Impact::Failed) if self.life.lost_at_reboot => {
+                (Verdict::Failed, "The node has not joined the cluster since it rebooted")
+            }
             Some(_) if self.life.ready.is_some() => {
                 (Verdict::Degraded, "The node became Ready; a problem came later and has not cleared")
             }
@@ -36,6 +39,10 @@ impl Case<'_, '_> {
             None if self.life.joined.is_some() && lost_a_decisive_log => (
                 Verdict::Inconclusive,
                 "The node joined the cluster, but a log that could show a later problem was lost",
+            ),
+            None if self.life.lost_at_reboot => (
+                Verdict::Inconclusive,
+                "The node rebooted, and no log shows that it joined the cluster again",
             ),
             None if self.life.not_ready.is_some() => {
                 (Verdict::Inconclusive, "The node is NotReady, and no rule says why")

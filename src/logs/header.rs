@@ -17,6 +17,9 @@ impl<'a> Header<'a> {
         // After a crash, the next boot's first line follows a run of NULs.
         let text = &line[line.iter().take_while(|byte| matches!(byte, 0 | b' ' | b'\t')).count()..];
         let (stamp, rest) = Stamp::parse(text).map_or((None, text), |(stamp, rest)| (Some(stamp), rest));
+        if text.starts_with(b"+") {
+            return Self { message_start: line.len() - text.len(), ..Self::default() };
+        }
         let after_stamp = rest.trim_ascii_start();
         let with_host = || {
             let (host, rest) = host(after_stamp).filter(|_| stamp.is_some())?;
@@ -46,7 +49,7 @@ impl<'a> Header<'a> {
 }
 
 fn host(text: &[u8]) -> Option<(&[u8], &[u8])> {
-    let (name, rest) = name(text, b"-._")?;
+    let (name, rest) = name(text, |byte| matches!(byte, b'-' | b'.' | b'_'))?;
     // The guest agent puts a level here, and klog a process id.
     let is_level = matches!(name, b"INFO" | b"WARNING" | b"ERROR" | b"VERBOSE" | b"DEBUG");
     let rest = rest.strip_prefix(b" ").filter(|_| !is_level && !name.iter().all(u8::is_ascii_digit))?;
@@ -55,7 +58,8 @@ fn host(text: &[u8]) -> Option<(&[u8], &[u8])> {
 
 /// `kubelet[2100]: ` or `kernel: `
 fn tag(text: &[u8]) -> Option<(&[u8], &[u8])> {
-    let (program, mut rest) = name(text, b"-._/()@")?;
+    let (program, mut rest) =
+        name(text, |byte| matches!(byte, b'-' | b'.' | b'_' | b'/' | b'(' | b')' | b'@'))?;
     if let Some(pid) = rest.strip_prefix(b"[") {
         rest = pid[pid.iter().take_while(|byte| byte.is_ascii_digit()).count()..].strip_prefix(b"]")?;
     }
@@ -67,9 +71,9 @@ fn tag(text: &[u8]) -> Option<(&[u8], &[u8])> {
     }
 }
 
-fn name<'a>(text: &'a [u8], punctuation: &[u8]) -> Option<(&'a [u8], &'a [u8])> {
+fn name(text: &[u8], is_punctuation: impl Fn(u8) -> bool) -> Option<(&[u8], &[u8])> {
     const LONGEST: usize = 128;
-    let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || punctuation.contains(byte);
+    let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || is_punctuation(**byte);
     let length = text.iter().take(LONGEST).take_while(is_part).count();
     (length > 0).then(|| text.split_at(length))
 }
@@ -83,18 +87,15 @@ fn is_uptime(text: &[u8]) -> bool {
 
 /// The length of the time, and the process id, with which a klog, logfmt or kernel message starts.
 pub(crate) fn volatile_prefix(message: &[u8]) -> usize {
-    let (start, punctuation): (usize, &[u8]) = match message {
-        [b'I' | b'W' | b'E' | b'F', b'0' | b'1', ..] => (1, b" :."),
-        [b't', b'i', b'm', b'e', b'=', b'"', ..] => (6, b"-T:.Z"),
-        [b'[', ..] => (1, b" ."),
+    let start = match message {
+        [b'I' | b'W' | b'E' | b'F', b'0' | b'1', ..] | [b'[', ..] => 1,
+        [b't', b'i', b'm', b'e', b'=', b'"', ..] => 6,
         _ => return 0,
     };
-    start
-        + message[start..]
-            .iter()
-            .take(40)
-            .take_while(|byte| byte.is_ascii_digit() || punctuation.contains(byte))
-            .count()
+    let is_part = |byte: &&u8| {
+        matches!(byte, b'0'..=b'9' | b' ' | b':' | b'.') || (start > 1 && matches!(byte, b'-' | b'T' | b'Z'))
+    };
+    start + message[start..].iter().take(40).take_while(is_part).count()
 }
 
 /// The time of a klog, logfmt or JSON line.

@@ -33,6 +33,12 @@ pub(crate) fn kind(head: &[u8]) -> Option<LogKind> {
     })
 }
 
+/// Whether `text` opens as JSON and never closes.
+pub(crate) fn is_cut_json(text: &[u8]) -> bool {
+    let last = text.iter().rfind(|byte| !byte.is_ascii_whitespace() && **byte != 0);
+    matches!(text.trim_ascii_start(), [b'{' | b'[', ..]) && !matches!(last, Some(b'}' | b']'))
+}
+
 fn is_logged(line: &str) -> bool {
     Header::parse(line.as_bytes()).is_present()
 }

@@ -94,7 +94,7 @@ fn set_aside(screen: &mut Screen, report: &Report) {
     }
     // With little else to look at, the reader may have come because of one of these very lines.
     let are_few_and_harmless =
-        dismissed.len() <= 2 && dismissed.iter().all(|it| it.reason == Dismissal::Harmless);
+        dismissed.len() <= 3 && dismissed.iter().all(|it| it.reason == Dismissal::Harmless);
     let shown = screen.limit(if are_few_and_harmless || report.causes.is_empty() { 3 } else { 0 });
     let hint = if shown == 0 { " (-v lists them)" } else { "" };
     screen.row(OUTER, "Set aside", &format!("{}{hint}", words::set_aside(dismissed)));

@@ -1,8 +1,8 @@
 //! Tells which signals fire on a line. A regex is compiled only once a line holds all of its literals.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use memchr::memmem;
 
@@ -34,7 +34,7 @@ pub(crate) fn patterns_of(candidates: &[Candidate]) -> Vec<usize> {
 struct Pattern {
     signal: usize,
     regex: LazyRegex,
-    literals: Literals,
+    literals: Arc<Literals>,
 }
 
 /// What a line must be, besides matching, for a signal to fire.
@@ -76,9 +76,11 @@ pub(crate) struct Matcher {
 impl Matcher {
     pub(super) fn new(
         signals: &[Signal],
-        literals: &BTreeMap<String, Literals>,
+        literals: BTreeMap<String, Literals>,
         harmless: &BTreeSet<&str>,
     ) -> Self {
+        let literals: HashMap<_, _> =
+            literals.into_iter().map(|(source, it)| (source, Arc::new(it))).collect();
         let mut patterns = Vec::new();
         for (signal, sources) in signals.iter().map(|signal| &signal.patterns).enumerate() {
             patterns.extend(sources.iter().filter_map(|source| {

@@ -89,7 +89,12 @@ impl<'a> Chunks<'a> {
         while filled < full && !self.at_end {
             if filled == buffer.len() {
                 // Most files are small, and should not pay for clearing a whole block.
-                buffer.resize((filled * 4).max(SMALLEST).min(full), 0);
+                let size = if filled < SMALLEST {
+                    SMALLEST
+                } else {
+                    (filled * 16).max(self.block.min(1 << 20) + CONTEXT_BEFORE)
+                };
+                buffer.resize(size.min(self.block.saturating_add(CONTEXT_BEFORE)), 0);
             }
             let room = buffer.len().min(full);
             match self.stream.read(&mut buffer[filled..room]) {

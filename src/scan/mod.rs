@@ -176,9 +176,12 @@ impl Scan<'_> {
             return Ok(());
         };
         let stray = kind == LogKind::Message && !alone;
-        if stray && !chunks.is_at_end() {
-            return Ok(());
+        if stray && !chunks.is_at_end() && memchr::memmem::find(first.lines(), b"exit status=").is_none() {
+            return Err(io::Error::other(
+                "it is large and of no known kind; name it as the input to have it read",
+            ));
         }
+        let is_cut_json = kind == LogKind::Status && chunks.is_at_end() && sniff::is_cut_json(first.lines());
         tracing::debug!(file = %Redacted::new(&file), %kind, "scanning");
 
         let is_short = chunks.is_at_end() && chunks.line_feeds <= sniff::EXCERPT_LINES;
@@ -198,7 +201,8 @@ impl Scan<'_> {
         }
         let (bytes, lines, content_hash) = (chunks.bytes, chunks.line_feeds, chunks.content_hash());
         lock(&findings.files).push(FileRecord { name: log.file, kind, bytes, lines, content_hash });
-        chunks.finish()
+        chunks.finish()?;
+        if is_cut_json { Err(io::Error::other("its JSON is cut short")) } else { Ok(()) }
     }
 }
 

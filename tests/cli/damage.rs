@@ -59,3 +59,19 @@ fn json_of_any_depth_is_read() {
     let text = format!("{}\"terminated with exit status=52\"", "{\"a\":[".repeat(100_000));
     assert_eq!(gist(&paste(text)), "failed 52 step.api-lookup");
 }
+
+#[test]
+fn a_cut_result_and_a_large_unknown_file_are_reported() {
+    let mut files = node("healthy");
+    files.retain(|(name, _)| !name.ends_with("provision.json"));
+    files.extend([
+        ("provision.json".into(), b"{\"ExitCode\": \"".into()),
+        ("notes.txt".into(), b"word word\n".repeat(40_000)),
+    ]);
+    let report = bundle(&files);
+    let lost: Vec<_> = report.coverage.problems.iter().map(|it| (it.file.as_str(), it.decisive)).collect();
+    assert_eq!(
+        (lost, report.verdict),
+        (vec![("notes.txt", false), ("provision.json", true)], Verdict::Inconclusive)
+    );
+}

@@ -164,3 +164,9 @@ fn a_helpers_account_names_the_command_of_a_short_tail() {
     let report = paste("Executed \"nc -vz k8s.gcr.io 443\" 50 times\n+ return 1\n+ exit 50");
     assert_eq!(report.causes[0].title.as_str(), "The node cannot reach k8s.gcr.io");
 }
+
+#[test]
+fn lines_that_happen_to_be_equally_long_stay_apart() {
+    let failure = |host: &str| format!("curl: (6) Could not resolve host: {host}.microsoft.com\n");
+    assert_eq!(gist(&paste(failure("aaa") + &failure("mcr") + "+ exit 50")), "failed 50 dns.public-name");
+}

@@ -73,6 +73,12 @@ fn exit_0_alone_is_not_health() {
 }
 
 #[test]
+fn joining_before_a_reboot_is_not_health() {
+    let lines = [("Dec 31 23:55:00", READY), ("Jan  2 10:05:00", BOOT), ("Jan  2 11:00:00", KUBELET)];
+    assert_eq!(gist(&provisioned(&lines)), "inconclusive 0");
+}
+
+#[test]
 fn an_error_must_persist_and_stay() {
     let (ready, routine) =
         (("Dec 31 23:51:00", READY), ("Jan  1 06:00:00", "systemd[1]: Finished Rotate log files."));
@@ -167,4 +173,21 @@ fn the_program_that_died_gives_the_category_of_a_new_message() {
     let report = node(&[OPENS, STARTS, "+ systemctl restart containerd\n+ exit 4\n"], &dies.repeat(3));
     assert_eq!(report.causes[0].category.to_string(), "runtime");
     assert!(report.causes[0].evidence[0].text.contains("flux capacitor"));
+}
+
+#[test]
+fn a_fault_counts_however_long_after_provisioning() {
+    for day in ["Mar 15", "Aug 15", "Nov 20"] {
+        let report = provisioned(&[("Dec 31 23:55:00", READY), (&format!("{day} 10:00:00"), READ_ONLY)]);
+        assert!(gist(&report).starts_with("degraded 0 disk."), "{day}");
+        assert!(report.time.unwrap().to_string().starts_with("2025-"));
+    }
+}
+
+#[test]
+fn a_new_host_name_is_still_this_node() {
+    let syslog = format!("Mar  4 10:00:00 aks-web-1 {READY}\n").repeat(300)
+        + &format!("Mar  5 10:00:00 renamed {READ_ONLY}\n");
+    let report = bundle(&vec![("etc/hostname".into(), "aks-web-1".into()), ("syslog".into(), syslog.into())]);
+    assert!(gist(&report).starts_with("degraded - disk."));
 }

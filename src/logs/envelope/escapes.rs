@@ -99,11 +99,15 @@ fn is_bash_pattern(before: &str, after: &str) -> bool {
 }
 
 fn split(flat: &Unwrapped) -> Unwrapped {
-    let mut in_flat_trace = false;
+    // The length of the text that follows the line being split.
+    let (mut in_flat_trace, mut after_line) = (false, usize::MAX);
     flat.rewritten(|rest, out| {
         let at_line_start = out.is_empty() || out.ends_with('\n');
+        if rest.len() < after_line {
+            let line = rest.split('\n').next().unwrap_or(rest);
+            (in_flat_trace, after_line) = (is_flat_trace(line), rest.len() - line.len());
+        }
         if at_line_start {
-            in_flat_trace = is_flat_trace(rest.split('\n').next().unwrap_or(rest));
             // Indentation would hide a traced command.
             let text = rest.trim_start_matches([' ', '\t']);
             if text.len() < rest.len() {

@@ -66,7 +66,8 @@ pub(super) fn separators(lines: &[String]) -> Vec<Separator> {
 /// The widths of the lines that were cut without regard for words.
 fn cut_widths(breaks: &[Break<'_>], margin: usize) -> Vec<usize> {
     let open = || breaks.iter().filter(|it| it.is_open());
-    let mut full: Vec<&str> = open().filter(|it| it.width == margin).map(|it| it.line).collect();
+    let mut full: Vec<&str> =
+        open().filter(|it| it.width == margin && !it.starts_anew()).map(|it| it.line).collect();
     full.sort_unstable();
     full.dedup();
     // Word wrapping fills some lines too, but ends others just where the next word would not fit.
@@ -112,6 +113,14 @@ impl Break<'_> {
         [self.line, self.next].iter().any(|text| text.contains("\\n") || text.contains("\\\""))
     }
 
+    /// Whether the next line starts as lines do, which a cut would seldom leave by chance.
+    fn starts_anew(&self) -> bool {
+        let starts_alike =
+            self.line.get(..8).is_some_and(|start| !start.trim().is_empty() && self.next.starts_with(start));
+        !self.is_escaped()
+            && (starts_alike || is_traced(self.next.trim_start()) || is_label(self.first_word()))
+    }
+
     /// Whether a plain trace's line just happens to fill the row.
     fn ends_traced_line(&self) -> bool {
         is_traced(self.next) && is_traced(self.line) && !self.is_escaped()
@@ -125,9 +134,7 @@ impl Break<'_> {
         if self.is_escaped() {
             return overflows || (is_long && !next.starts_with(['"', '}', ']']));
         }
-        let starts_anew = is_traced(next)
-            || next.starts_with(['*', '<', '{', '}', '[', '$', '#'])
-            || is_label(self.first_word());
+        let starts_anew = self.starts_anew() || next.starts_with(['*', '<', '{', '}', '[', '$', '#']);
 
         let ends_phrase = self.line.trim_end().ends_with(['.', '!', '{']);
         let starts_in_lower_case = !next.starts_with(|c: char| c.is_ascii_uppercase());

@@ -46,6 +46,7 @@ pub(crate) mod names {
     pub(crate) const NODE_FACT: &str = "node.fact";
     pub(crate) const BOOTED: &str = "node.booted";
     pub(crate) const KUBELET_STARTED: &str = "node.kubelet-started";
+    pub(crate) const KUBELET_STOPPED: &str = "node.kubelet-stopped";
     pub(crate) const REGISTERED: &str = "node.registered";
     pub(crate) const READY: &str = "node.ready";
     pub(crate) const NOT_READY: &str = "node.not-ready";
