@@ -15,6 +15,9 @@ use super::{Log, comparison, lock};
 use crate::logs::{Stamp, volatile_prefix};
 use crate::rules::{Candidate, Match, patterns_of};
 
+/// Up to the size at which the collector cuts a file, handing chunks over costs more than it gains.
+const WORTH_SHARING: u64 = if cfg!(test) { 1000 } else { 10 << 20 };
+
 /// Scans `first` and the rest of `chunks` into `tallies`.
 ///
 /// The stream is read on this thread. Chunks go to other threads only while they keep up, so one huge file uses
@@ -25,7 +28,7 @@ pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>, tallies
     rayon::in_place_scope(|scope| {
         let mut next = Some(first);
         while let Some(chunk) = next {
-            let spare = if !chunks.is_at_end() && waiting.load(Ordering::Relaxed) < most_waiting {
+            let spare = if chunks.bytes > WORTH_SHARING && waiting.load(Ordering::Relaxed) < most_waiting {
                 waiting.fetch_add(1, Ordering::Relaxed);
                 scope.spawn(move |_| {
                     scan_chunk(log, &chunk, tallies);
