@@ -1,4 +1,4 @@
-//! Made-up logs that are like real ones in their words, line lengths and how well they compress.
+//! Made-up logs that are like real ones in their words and line lengths.
 
 use std::fmt::Write as _;
 use std::io::{Cursor, Write as _};

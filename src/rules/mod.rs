@@ -73,10 +73,12 @@ impl Rules {
         Self { catalogue, signals, matcher, roles }
     }
 
-    /// A pattern can parse and still be too big to compile. Tests cover the built-in ones.
+    /// A pattern with counted repeats can parse and still be too big to compile. Tests cover the built-in ones.
     fn compile_patterns_beyond(&self, builtin: &BTreeSet<String>) -> Result<(), Error> {
         for signal in &self.signals {
-            for pattern in signal.patterns.iter().filter(|pattern| !builtin.contains(*pattern)) {
+            for pattern in
+                signal.patterns.iter().filter(|pattern| pattern.contains('{') && !builtin.contains(*pattern))
+            {
                 if let Err(error) = LazyRegex::new(pattern).compile() {
                     return Err(invalid(&format!("{}: {}: {error}", self.origin(&signal.id), signal.id)));
                 }
