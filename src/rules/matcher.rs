@@ -103,14 +103,19 @@ impl Matcher {
                 .filter_map(|id| signals.iter().position(|it| it.id == *id))
                 .collect(),
         };
-        let long = LongLiterals::new(leading_literals(&patterns, |_, literal| literal.len() >= LONG));
-        Self { patterns, scopes: signals.iter().map(scope).collect(), long, short: Default::default() }
+        let scopes: Vec<_> = signals.iter().map(scope).collect();
+        let applies_to_system_log = |pattern: usize| scopes[patterns[pattern].signal].covers(LogKind::System);
+        let long = LongLiterals::new(
+            leading_literals(&patterns, |_, literal| literal.len() >= LONG),
+            applies_to_system_log,
+        );
+        Self { patterns, scopes, long, short: Default::default() }
     }
 
     /// The places in `text` that deserve a closer look, in order.
     pub(crate) fn candidates(&self, text: &[u8], kind: LogKind) -> Vec<Candidate> {
         let mut found = Vec::new();
-        self.long.find(text, &mut found);
+        self.long.find(text, kind == LogKind::System, &mut found);
         self.short[kind as usize]
             .get_or_init(|| ShortLiterals::new(self.short_literals(kind)))
             .find(text, &mut found);

@@ -27,6 +27,8 @@ pub(crate) struct Candidate {
 /// A lower-case literal and the pattern that requires it.
 pub(super) type Literal = (String, usize);
 
+type Sieve = [u64; SIEVE_WORDS];
+
 struct Fragment {
     word: u64,
     literal: u32,
@@ -39,54 +41,44 @@ struct Fragment {
 pub(super) struct LongLiterals {
     literals: Vec<Literal>,
     /// A bit for each fragment's hash. It is sparse enough to pass under one sample in a hundred by chance.
-    sieve: Box<[u64; SIEVE_WORDS]>,
+    sieve: Box<Sieve>,
+    /// The same for only the patterns that apply to the system log, which holds most of the bytes.
+    system_sieve: Box<Sieve>,
     /// The first fragment with each hash.
     buckets: Vec<Option<u32>>,
     fragments: Vec<Fragment>,
 }
 
 impl LongLiterals {
-    pub(super) fn new(literals: Vec<Literal>) -> Self {
+    pub(super) fn new(literals: Vec<Literal>, applies_to_system_log: impl Fn(usize) -> bool) -> Self {
+        let mut system_sieve = Box::new([0; SIEVE_WORDS]);
         let (mut sieve, mut buckets) = (Box::new([0; SIEVE_WORDS]), vec![None; BUCKETS]);
         let mut fragments = Vec::with_capacity(literals.len() * STRIDE);
         let routine = routine_words();
-        for (literal, (text, _)) in (0..).zip(&literals) {
+        for (literal, (text, pattern)) in (0..).zip(&literals) {
+            let in_system_log = applies_to_system_log(*pattern);
             for (offset_in_literal, word) in rarest_words(text.as_bytes(), &routine) {
                 let (index, bits) = sieve_slot(word);
                 sieve[index] |= bits;
+                system_sieve[index] |= if in_system_log { bits } else { 0 };
                 let next = buckets[bucket(word)].replace(fragments.len() as u32);
                 fragments.push(Fragment { word, literal, offset_in_literal, next });
             }
         }
-        Self { literals, sieve, buckets, fragments }
+        Self { literals, sieve, system_sieve, buckets, fragments }
     }
 
-    pub(super) fn find(&self, text: &[u8], found: &mut Vec<Candidate>) {
-        let mut base = 0;
+    pub(super) fn find(&self, text: &[u8], is_system_log: bool, found: &mut Vec<Candidate>) {
+        let (sieve, mut base) = (if is_system_log { &self.system_sieve } else { &self.sieve }, 0);
         while let Some(batch) = text[base..].first_chunk() {
-            self.find_in_batch(batch, text, base, found);
+            let mut suspects = sift(sieve, batch);
+            while suspects != 0 {
+                self.verify(text, base + (BATCH - 1 - suspects.trailing_zeros() as usize) * STRIDE, found);
+                suspects &= suspects - 1;
+            }
             base += BATCH * STRIDE;
         }
         (base..text.len()).step_by(STRIDE).for_each(|at| self.verify(text, at, found));
-    }
-
-    /// The loop that every byte goes through. Its fixed length lets it unroll with no branch or bounds check.
-    fn find_in_batch(
-        &self,
-        batch: &[u8; BATCH * STRIDE + WORD],
-        text: &[u8],
-        base: usize,
-        found: &mut Vec<Candidate>,
-    ) {
-        let mut suspects = 0_u64;
-        for sample in 0..BATCH {
-            let (index, bits) = sieve_slot(batch[sample * STRIDE..].first_chunk().map_or(0, fold));
-            suspects = suspects << 1 | u64::from(self.sieve[index] & bits != 0);
-        }
-        while suspects != 0 {
-            self.verify(text, base + (BATCH - 1 - suspects.trailing_zeros() as usize) * STRIDE, found);
-            suspects &= suspects - 1;
-        }
     }
 
     fn verify(&self, text: &[u8], at: usize, found: &mut Vec<Candidate>) {
@@ -105,6 +97,17 @@ impl LongLiterals {
             next = fragment.next;
         }
     }
+}
+
+/// A bit for each sample that may be a fragment, the first highest. Every byte goes through this loop, whose
+/// fixed length lets it unroll with no branch or bounds check.
+fn sift(sieve: &Sieve, batch: &[u8; BATCH * STRIDE + WORD]) -> u64 {
+    let mut suspects = 0;
+    for sample in 0..BATCH {
+        let (index, bits) = sieve_slot(batch[sample * STRIDE..].first_chunk().map_or(0, fold));
+        suspects = suspects << 1 | u64::from(sieve[index] & bits != 0);
+    }
+    suspects
 }
 
 /// Setting one bit lower-cases a letter. It also confuses some punctuation, which `verify` sorts out.

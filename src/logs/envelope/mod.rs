@@ -36,11 +36,12 @@ impl Unwrapped {
 
     /// Only splits `bytes` where a trace glues lines together. For logs that no one has pasted.
     pub(crate) fn plain(bytes: &[u8], first_line: u64) -> Self {
-        let mut plain = Self::default();
+        let mut plain = Self { text: String::with_capacity(bytes.len() + 1), origins: Vec::new() };
         for (line, number) in decode(bytes).split('\n').zip(first_line..) {
             plain.origins.push((plain.text.len(), number));
-            for part in frames::strip_controls(line).split('\r').filter(|part| !part.is_empty()) {
-                plain.push_line(part);
+            match memchr::memchr3(0, 0x1b, b'\r', line.as_bytes()) {
+                None => plain.push_line(line),
+                Some(_) => frames::strip_controls(line).split('\r').for_each(|part| plain.push_line(part)),
             }
         }
         plain
