@@ -113,8 +113,8 @@ struct Heading {
 
 fn parse(name: &str, text: &str) -> Result<(RuleFile, Vec<Heading>), String> {
     let text = text.trim_start_matches('\u{feff}');
-    let at =
-        |offset: usize| format!("{name}:{}", text.bytes().take(offset).filter(|&b| b == b'\n').count() + 1);
+    let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+    let at = |offset: usize| format!("{name}:{}", line_ends.partition_point(|end| *end < offset) + 1);
     let located = |error: toml::de::Error| {
         format!("{}: {}", at(error.span().map_or(0, |span| span.start)), error.message())
     };
