@@ -7,12 +7,12 @@ use std::ops::Range;
 use super::chunks::{Chunk, Chunks};
 use super::example::Example;
 use super::run::{RunBuilder, Runs};
-use super::sighting::{Carried, HOST_FACTS, Sighting, Source, Spot, Value, role_of};
+use super::sighting::{Carried, Sighting, Source, Spot, Value, role_of};
 use super::tally::{Key, Tallies, Tally};
 use super::{Log, Story, comparison};
 use crate::logs::trace::{self, Cue};
 use crate::logs::{Address, Command, Unwrapped};
-use crate::rules::schema::LogKind;
+use crate::rules::schema::{HOST_FACTS, LogKind};
 use crate::rules::{DOCUMENTATION_ROLE, Line, Match, patterns_of};
 
 /// A URL in some output speaks for this many lines below it.

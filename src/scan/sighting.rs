@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::logs::{Address, Header, Stamp};
-use crate::rules::schema::{LogKind, Signal};
+use crate::rules::schema::{HOST_FACTS, LogKind, Signal};
 use crate::rules::{DOCUMENTATION_ROLE, Line, Match, OTHER_ROLE, Rules};
 
 /// What was observed.
@@ -55,9 +55,6 @@ pub(super) struct Sighting<'r> {
 
 /// Facts that earlier lines of a narrative offer to later ones.
 pub(super) type Carried = BTreeMap<String, String>;
-
-/// The facts that describe a host.
-pub(super) const HOST_FACTS: [&str; 5] = ["host", "port", "url", "artifact", "role"];
 
 impl<'r> Sighting<'r> {
     pub(super) fn new(source: Source, span: Range<usize>, stamp: Option<Stamp>) -> Self {

@@ -14,6 +14,9 @@ pub(crate) use file::{Counts, Endpoint, Harmless, Impact, Persistence, Rule, Rul
 pub use kinds::{Category, Confidence, LogKind};
 pub(crate) use literals::Literals;
 
+/// The facts that describe a host.
+pub(crate) const HOST_FACTS: [&str; 5] = ["host", "port", "url", "artifact", "role"];
+
 /// Names that the engine gives or looks for. `docs/writing-rules.md` describes them.
 pub(crate) mod names {
     /// The command that ended the run.

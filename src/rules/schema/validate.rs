@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Catalogue, Literals, Rule, Signal, glob, literals, names, template};
+use super::{Catalogue, HOST_FACTS, Literals, Rule, Signal, glob, literals, names, template};
 
-const HOST_FACTS: [&str; 5] = ["host", "port", "url", "artifact", "role"];
 const COMMAND_FACTS: [&str; 3] = ["command", "program", "detail"];
 /// Any text may use these; they come from the node and its result.
 const NODE_FACTS: [&str; 4] = ["node", "resolver", "proxy", "code"];
