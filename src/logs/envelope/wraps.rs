@@ -34,23 +34,23 @@ struct Break<'a> {
     line: &'a str,
     next: &'a str,
     width: usize,
+    /// Whether either side holds JSON escapes.
+    is_escaped: bool,
+    /// Whether the next line could be part of this one at all.
+    is_open: bool,
 }
 
 /// The separator after each of `lines`.
 pub(super) fn separators(lines: &[String]) -> Vec<Separator> {
     let nexts = lines.iter().skip(1).map(String::as_str).chain([""]);
-    let breaks: Vec<_> = lines
-        .iter()
-        .zip(nexts)
-        .map(|(line, next)| Break { line, next, width: line.chars().count() })
-        .collect();
+    let breaks: Vec<_> = lines.iter().zip(nexts).map(|(line, next)| Break::new(line, next)).collect();
     // A word longer than the margin overhangs it.
     let wrapped =
-        breaks.iter().filter(|it| WIDTHS.contains(&it.width) && (it.line.contains(' ') || it.is_open()));
+        breaks.iter().filter(|it| WIDTHS.contains(&it.width) && (it.line.contains(' ') || it.is_open));
     let margin = wrapped.map(|it| it.width).max().unwrap_or(usize::MAX);
     let cut_at = cut_widths(&breaks, margin);
     let separator = |it: &Break<'_>| {
-        if !it.is_open() {
+        if !it.is_open {
             Separator::LineFeed
         } else if cut_at.contains(&it.width) && !it.ends_traced_line() {
             Separator::Nothing
@@ -65,7 +65,7 @@ pub(super) fn separators(lines: &[String]) -> Vec<Separator> {
 
 /// The widths of the lines that were cut without regard for words.
 fn cut_widths(breaks: &[Break<'_>], margin: usize) -> Vec<usize> {
-    let open = || breaks.iter().filter(|it| it.is_open());
+    let open = || breaks.iter().filter(|it| it.is_open);
     let mut full: Vec<&str> =
         open().filter(|it| it.width == margin && !it.starts_anew()).map(|it| it.line).collect();
     full.sort_unstable();
@@ -85,20 +85,17 @@ fn cut_widths(breaks: &[Break<'_>], margin: usize) -> Vec<usize> {
     console.map_or(Vec::new(), |width| vec![width - 1, width])
 }
 
-impl Break<'_> {
-    /// Whether the next line could be part of this one at all.
-    fn is_open(&self) -> bool {
-        let header = Header::parse(self.next.as_bytes());
+impl<'a> Break<'a> {
+    fn new(line: &'a str, next: &'a str) -> Self {
+        let is_escaped = [line, next].iter().any(|text| text.contains("\\n") || text.contains("\\\""));
+        let header = Header::parse(next.as_bytes());
         // A bare date can be the middle of a wrapped JSON string.
         let is_logged = header.program.is_some()
-            || (header.stamp.is_some() && (!self.is_escaped() || self.next.starts_with("time=")));
-        let is_table =
-            [self.line, self.next].iter().all(|row| row.trim().contains("   ")) && !self.is_escaped();
-        !is_table
-            && !self.line.trim().is_empty()
-            && !self.next.trim().is_empty()
-            && !is_logged
-            && !self.next.contains(".go:")
+            || (header.stamp.is_some() && (!is_escaped || next.starts_with("time=")))
+            || next.contains(".go:");
+        let is_table = [line, next].iter().all(|row| row.trim().contains("   ")) && !is_escaped;
+        let is_open = !is_table && !is_logged && !line.trim().is_empty() && !next.trim().is_empty();
+        Self { line, next, width: line.chars().count(), is_escaped, is_open }
     }
 
     fn first_word(&self) -> &str {
@@ -109,21 +106,16 @@ impl Break<'_> {
         self.width + 1 + self.first_word().chars().count() > margin
     }
 
-    fn is_escaped(&self) -> bool {
-        [self.line, self.next].iter().any(|text| text.contains("\\n") || text.contains("\\\""))
-    }
-
     /// Whether the next line starts as lines do, which a cut would seldom leave by chance.
     fn starts_anew(&self) -> bool {
         let starts_alike =
             self.line.get(..8).is_some_and(|start| !start.trim().is_empty() && self.next.starts_with(start));
-        !self.is_escaped()
-            && (starts_alike || is_traced(self.next.trim_start()) || is_label(self.first_word()))
+        !self.is_escaped && (starts_alike || is_traced(self.next.trim_start()) || is_label(self.first_word()))
     }
 
     /// Whether a plain trace's line just happens to fill the row.
     fn ends_traced_line(&self) -> bool {
-        is_traced(self.next) && is_traced(self.line) && !self.is_escaped()
+        is_traced(self.next) && is_traced(self.line) && !self.is_escaped
     }
 
     /// Whether the next line reads as the rest of this one.
@@ -131,7 +123,7 @@ impl Break<'_> {
         // People edit what they paste, so the margin is ragged.
         let (next, overflows) = (self.next.trim_start(), self.overflows(margin - margin / 10));
         let is_long = self.width >= *WIDTHS.start();
-        if self.is_escaped() {
+        if self.is_escaped {
             return overflows || (is_long && !next.starts_with(['"', '}', ']']));
         }
         let starts_anew = self.starts_anew() || next.starts_with(['*', '<', '{', '}', '[', '$', '#']);
