@@ -139,7 +139,7 @@ impl<'o, 'a> Case<'o, 'a> {
         let has_company =
             rule.with.is_empty() || rule.with.iter().any(|name| observations.latest(name).is_some());
         let has_value = |it: &Observation<'_>, (name, values): (&String, &Vec<String>)| {
-            it.fact(name).is_some_and(|fact| values.iter().any(|value| glob(value, &fact)))
+            it.fact(name).is_some_and(|fact| values.iter().any(|value| glob(value, &*fact)))
         };
         rule.when.iter().chain([&rule.id]).flat_map(move |name| observations.named(name)).filter(move |it| {
             has_company

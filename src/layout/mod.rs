@@ -7,7 +7,6 @@ mod tests;
 
 use crate::rules::schema::LogKind;
 use pattern::matches_any;
-pub(crate) use pattern::wildcard;
 
 /// A log that nodes are known to keep.
 #[derive(Debug, PartialEq, Eq)]

@@ -107,9 +107,3 @@ fn what_a_live_glob_finds_is_classified_as_its_place() {
         }
     }
 }
-
-#[test]
-fn a_wildcard_needs_room_for_all_its_pieces() {
-    assert!(wildcard(b"a*b*c", b"abc") && wildcard(b"a*b*c", b"a-b-b-c") && wildcard(b"*", b""));
-    assert!(!wildcard(b"ab*ba", b"aba") && !wildcard(b"a*c*c", b"ac") && !wildcard(b"a", b"ab"));
-}

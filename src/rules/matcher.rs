@@ -185,10 +185,10 @@ impl Matcher {
 
     fn admits(&self, pattern: &Pattern, line: Line<'_>) -> bool {
         let scope = &self.scopes[pattern.signal];
-        let program = line.program.filter(|_| !scope.programs.is_empty()).map(String::from_utf8_lossy);
+        let program = line.program.filter(|_| !scope.programs.is_empty());
         scope.covers(line.kind)
             && (scope.traced || !line.traced)
-            && program.is_none_or(|program| scope.programs.iter().any(|known| glob(known, &program)))
+            && program.is_none_or(|program| scope.programs.iter().any(|known| glob(known, program)))
     }
 
     fn search(&self, index: usize, text: &Haystack<'_>, most: usize, found: &mut Vec<Match>) {

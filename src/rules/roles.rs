@@ -31,8 +31,7 @@ impl Roles {
 
     pub(crate) fn of(&self, host: &str, port: Option<u16>, path: &str, line: &[u8]) -> &str {
         let by_host = || {
-            let (_, index) =
-                self.hosts.iter().find(|(pattern, _)| ends_alike(pattern, host) && glob(pattern, host))?;
+            let (_, index) = self.hosts.iter().find(|(pattern, _)| glob(pattern, host))?;
             self.endpoints.get(*index)
         };
         let by_path =
@@ -46,10 +45,4 @@ impl Roles {
             .or_else(by_phrase)
             .map_or(OTHER_ROLE, |endpoint| &endpoint.role)
     }
-}
-
-/// A quick way to pass over most patterns: this runs for every line of a crash loop.
-fn ends_alike(pattern: &str, host: &str) -> bool {
-    let fixed_tail = pattern.bytes().rev().take_while(|&byte| byte != b'*');
-    fixed_tail.zip(host.bytes().rev()).all(|(ours, theirs)| ours.eq_ignore_ascii_case(&theirs))
 }

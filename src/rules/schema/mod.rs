@@ -3,6 +3,7 @@
 mod advice;
 mod catalogue;
 mod file;
+mod glob;
 mod kinds;
 mod literals;
 pub(crate) mod template;
@@ -11,6 +12,7 @@ mod validate;
 pub(crate) use advice::Advice;
 pub(crate) use catalogue::Catalogue;
 pub(crate) use file::{Counts, Endpoint, Harmless, Impact, Persistence, Rule, RuleFile, Signal, Step, Tier};
+pub(crate) use glob::glob;
 pub use kinds::{Category, Confidence, LogKind};
 pub(crate) use literals::Literals;
 
@@ -56,30 +58,4 @@ pub(crate) mod names {
 
     /// The step of a code that the table lacks.
     pub(crate) const UNSPECIFIED_STEP: &str = "step.unspecified";
-}
-
-/// Whether `text` fits `pattern`, in which `*` stands for any run of characters. Case is ignored.
-pub(crate) fn glob(pattern: &str, text: &str) -> bool {
-    fn fits(pattern: &[u8], text: &[u8]) -> bool {
-        let Some(star) = pattern.iter().position(|&byte| byte == b'*') else {
-            return pattern.eq_ignore_ascii_case(text);
-        };
-        let (head, tail) = (&pattern[..star], &pattern[star + 1..]);
-        let Some((start, rest)) = text.split_at_checked(star) else { return false };
-        start.eq_ignore_ascii_case(head) && (0..=rest.len()).any(|skip| fits(tail, &rest[skip..]))
-    }
-    fits(pattern.as_bytes(), text.as_bytes())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::glob;
-
-    #[test]
-    fn a_star_stands_for_any_run() {
-        assert!(glob("*.hcp.*.azmk8s.io", "Web-1.HCP.eastus.azmk8s.io"));
-        assert!(glob("dns.*", "dns.public-name"));
-        assert!(!glob("*.azmk8s.io", "azmk8s.io.example.com"));
-        assert!(!glob("dns", "dns.public-name"));
-    }
 }

@@ -9,7 +9,7 @@ use zip::ZipArchive;
 
 use super::name_of;
 use crate::layout::{self, Place};
-use crate::rules::schema::LogKind;
+use crate::rules::schema::{LogKind, glob};
 
 /// Where collectors put what has no path on the node.
 const COLLECTOR_FOLDERS: [&str; 5] = ["collect", "containers", "daemons", "nodelogs", "systemlogs"];
@@ -17,10 +17,9 @@ const COLLECTOR_FOLDERS: [&str; 5] = ["collect", "containers", "daemons", "nodel
 /// How many of the folders around a log are part of the node: 2 for `node-1/azure/aks/provision.json`.
 pub(super) fn levels_up(log: &Path, place: &Place) -> usize {
     let folders: Vec<String> = log.ancestors().skip(1).map(name_of).collect();
-    let shared_with = |glob: &&str| {
-        let glob = glob.to_ascii_lowercase();
-        let fitting = (glob.rsplit('/').skip(1).zip(&folders))
-            .take_while(|(pattern, folder)| layout::wildcard(pattern.as_bytes(), folder.as_bytes()));
+    let shared_with = |path: &&str| {
+        let fitting =
+            path.rsplit('/').skip(1).zip(&folders).take_while(|(pattern, folder)| glob(pattern, folder));
         // A bare wildcard fits the node's own folder too, so it counts only below a name.
         (1..).zip(fitting).filter(|(_, (pattern, _))| *pattern != "*").map(|(levels, _)| levels).last()
     };

@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 
 use super::root::{self, Identity, Root};
 use crate::layout::{self, Place};
+use crate::rules::schema::glob;
 use crate::source::member::{Listed, Member};
 use crate::source::reading::{Reading, Refused};
 
@@ -110,7 +111,7 @@ impl<'a> Listing<'a> {
         let mut paths = Vec::new();
         for entry in fs::read_dir(resolved)? {
             let name = entry?.file_name();
-            if layout::wildcard(pattern.as_bytes(), name.as_encoded_bytes()) {
+            if glob(pattern, name.as_encoded_bytes()) {
                 paths.push(folder.join(name));
             }
         }
