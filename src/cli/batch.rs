@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Barrier;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Barrier, Mutex, PoisonError};
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
+use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::args::Format;
@@ -132,7 +133,7 @@ fn in_parallel<T: Sync, R>(
         all_here.wait();
         while let Some(item) = items.get(next.fetch_add(1, Relaxed)) {
             let result = work(item);
-            let taken = take.lock().unwrap_or_else(PoisonError::into_inner)(item, result);
+            let taken = take.lock()(item, result);
             taken.inspect_err(|_| next.store(items.len(), Relaxed))?;
         }
         Ok(())

@@ -5,12 +5,13 @@ use std::ffi::OsString;
 use std::fs::DirBuilder;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use parking_lot::Mutex;
 
 use super::fleet::{self, FleetOutput};
 use super::output::Output;
@@ -99,7 +100,7 @@ impl Capturer<'_> {
         let destinations: BTreeSet<_> = self.arguments.destinations.iter().collect();
         let workers = destinations.len().min(self.common.jobs.unwrap_or(CAPTURES_AT_ONCE).into());
         let queue = Mutex::new(destinations.into_iter());
-        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let next = || queue.lock().next();
         let (sender, rows) = mpsc::channel();
         let mut all_saved = Ok(());
         thread::scope(|scope| {
@@ -160,7 +161,7 @@ impl Capturer<'_> {
             }),
         });
         let report = crate::diagnose(&[Input::ssh(remote.clone())], self.rules, &self.options);
-        let bundle = remote.bundle.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let bundle = remote.bundle.lock().take();
         let saved = bundle.zip(save).map_or(Ok(()), |(bundle, path)| self.save(bundle, path));
         (report.map_err(Failure::from), saved)
     }

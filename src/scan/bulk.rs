@@ -1,9 +1,9 @@
 //! The lane for journal-like logs, which hold nearly all the bytes: independent chunks behind the prefilter.
 
 use std::ops::Range;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use parking_lot::Mutex;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::chunks::{Chunk, Chunks};
@@ -11,7 +11,7 @@ use super::memo::ByLikeness;
 use super::repeats::{Counter, Repeats};
 use super::sighting::{Carried, Sighting, Source, Spot};
 use super::tally::Tallies;
-use super::{Log, comparison, lock};
+use super::{Log, comparison};
 use crate::logs::{Stamp, volatile_prefix};
 use crate::rules::{Candidate, Match, patterns_of};
 
@@ -32,10 +32,10 @@ pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>, tallies
                 waiting.fetch_add(1, Ordering::Relaxed);
                 scope.spawn(move |_| {
                     scan_chunk(log, &chunk, tallies);
-                    lock(spares).push(chunk);
+                    spares.lock().push(chunk);
                     waiting.fetch_sub(1, Ordering::Relaxed);
                 });
-                lock(spares).pop().unwrap_or_default()
+                spares.lock().pop().unwrap_or_default()
             } else {
                 scan_chunk(log, &chunk, tallies);
                 chunk

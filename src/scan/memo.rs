@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::lock;
+use parking_lot::Mutex;
+
 use crate::rules::Match;
 
 /// A map whose keys are hashes already.
@@ -33,11 +34,11 @@ pub(super) struct Memo([Mutex<ByLikeness<Arc<[Match]>>>; SHARDS]);
 impl Memo {
     pub(super) fn recall(&self, likeness: u64, find: impl FnOnce() -> Vec<Match>) -> Arc<[Match]> {
         let shard = &self.0[(likeness >> 32) as usize % SHARDS];
-        if let Some(known) = lock(shard).get(&likeness) {
+        if let Some(known) = shard.lock().get(&likeness) {
             return known.clone();
         }
         let found: Arc<[Match]> = find().into();
-        let mut shard = lock(shard);
+        let mut shard = shard.lock();
         if shard.len() == MOST_IN_A_SHARD {
             shard.clear();
         }

@@ -16,7 +16,9 @@ mod tally;
 mod tests;
 
 use std::io::{self, Read};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use crate::Error;
 use crate::layout::Place;
@@ -125,10 +127,10 @@ impl Scan<'_> {
         for input in inputs {
             let name = input.name();
             let full_name = |file: &str| if inputs.len() == 1 { file.into() } else { under(&name, file) };
-            let files_before = lock(&findings.files).len();
+            let files_before = findings.files.lock().len();
             let each = |stream: Stream<'_>| self.stream(full_name(&stream.name).into(), stream, &findings);
             let losses = source::read(input, self.limits, &each)?;
-            if lock(&findings.files).len() == files_before && losses.is_empty() {
+            if findings.files.lock().len() == files_before && losses.is_empty() {
                 return Err(Error::no_logs(&name));
             }
             problems.extend(
@@ -137,9 +139,9 @@ impl Scan<'_> {
         }
         let mut record = NodeRecord {
             input: inputs.iter().map(Input::name).collect::<Vec<_>>().join(", "),
-            files: std::mem::take(&mut lock(&findings.files)),
-            tallies: std::mem::take(&mut lock(&findings.tallies)),
-            stories: std::mem::take(&mut lock(&findings.stories)),
+            files: findings.files.into_inner(),
+            tallies: findings.tallies.into_inner(),
+            stories: findings.stories.into_inner(),
             lines: 0,
             problems,
         };
@@ -195,12 +197,12 @@ impl Scan<'_> {
         };
         if is_narrative(&log) {
             let story = Story { stray, ..narrative::scan(&log, first, &mut chunks) };
-            lock(&findings.stories).push(story);
+            findings.stories.lock().push(story);
         } else {
             bulk::scan(&log, first, &mut chunks, &findings.tallies);
         }
         let (bytes, lines, content_hash) = (chunks.bytes, chunks.line_feeds, chunks.content_hash());
-        lock(&findings.files).push(FileRecord { name: log.file, kind, bytes, lines, content_hash });
+        findings.files.lock().push(FileRecord { name: log.file, kind, bytes, lines, content_hash });
         chunks.finish()?;
         if is_cut_json { Err(io::Error::other("its JSON is cut short")) } else { Ok(()) }
     }
@@ -220,9 +222,4 @@ fn is_narrative(log: &Log<'_>) -> bool {
     use LogKind::{CloudInit, Config, CseOutput, Handler, Message, Provision, Status, Windows};
     matches!(log.kind, Provision | CseOutput | Windows | Status | Handler | Config | Message)
         || (log.kind == CloudInit && log.family != "cloud-init")
-}
-
-/// Nothing panics while it holds a lock, so a poisoned one is as good as any.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

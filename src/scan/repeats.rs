@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::sync::Mutex;
 
+use parking_lot::Mutex;
+
+use super::Log;
 use super::activity::Activity;
 use super::chunks::Chunk;
 use super::example::Example;
 use super::sighting::{Sighting, Source, Spot};
 use super::tally::{Key, Tallies, Tally};
-use super::{Log, lock};
 use crate::logs::Stamp;
 
 /// The first and last of some like things, and their number.
@@ -80,7 +81,7 @@ impl<'a> Counter<'a> {
         let numbers = LineNumbers::new(chunk, ends.map(|sighting| sighting.span.start).collect());
         let example =
             |it: &Sighting<'_>| Example::new(&log.file, numbers.at(it.span.start), chunk.text(), it);
-        let mut tallies = lock(tallies);
+        let mut tallies = tallies.lock();
         for ((source, key), (Repeats { first, last, count, activity }, host)) in alike {
             tallies.add(source, key, || {
                 let tally = Tally::of(log.family, host, example(&first));

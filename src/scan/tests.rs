@@ -1,13 +1,14 @@
 //! Holds the fast scanner to a plain one, which tries every pattern on every line of the whole text.
 
-use std::sync::{LazyLock, Mutex};
+use std::sync::LazyLock;
 
+use parking_lot::Mutex;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::chunks::{Chunk, Chunks};
-use super::{Log, Memo, Source, Tallies, bulk, lock};
+use super::{Log, Memo, Source, Tallies, bulk};
 use crate::Rules;
 use crate::rules::schema::LogKind;
 
@@ -44,7 +45,7 @@ fn fast(mut text: &[u8], block: usize, threads: usize) -> Tallies {
         let first = chunks.next(Chunk::default()).unwrap();
         bulk::scan(&log(), first, &mut chunks, &tallies);
     });
-    std::mem::take(&mut lock(&tallies))
+    tallies.into_inner()
 }
 
 fn plain(mut text: &[u8]) -> Tallies {
@@ -54,7 +55,7 @@ fn plain(mut text: &[u8]) -> Tallies {
         &Chunks::new(&mut text, whole).next(Chunk::default()).unwrap(),
         &tallies,
     );
-    std::mem::take(&mut lock(&tallies))
+    tallies.into_inner()
 }
 
 /// Every line of every built-in example, so that each pattern meets text that it matches and nearly matches.

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind, Read};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
 
+use parking_lot::Mutex;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
 use super::member::{self, Listed, Member};
@@ -82,7 +83,7 @@ impl<'a> Reading<'a> {
 
     pub fn lose(&self, file: &str, what: &str, decisive: bool) {
         let key = (Redacted::new(file), Redacted::new(what));
-        *self.losses.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default() |= decisive;
+        *self.losses.lock().entry(key).or_default() |= decisive;
     }
 
     pub fn lose_to_error(&self, file: &str, error: &io::Error, decisive: bool) {
@@ -139,7 +140,7 @@ impl<'a> Reading<'a> {
         if let Some(error) = self.refusal.into_inner() {
             return Err(error);
         }
-        let losses = self.losses.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let losses = self.losses.into_inner();
         let problems: Vec<_> =
             losses.into_iter().map(|((file, what), decisive)| Problem { file, what, decisive }).collect();
         let input = Redacted::new(self.input);

@@ -16,8 +16,9 @@ mod tests;
 use std::ffi::OsString;
 use std::io::Read;
 use std::process::Command;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
+
+use parking_lot::Mutex;
 
 use super::reading::Reading;
 use crate::error::Error;
@@ -66,7 +67,7 @@ fn capture(reading: &Reading<'_>, remote: &Remote, shell: Command, bounds: Bound
     let script = script::capture(&remote.root, &mark, bounds, remote.timeout);
     let mut session =
         Session::start(shell, script, remote.timeout).map_err(|it| advice::cannot_start(&it))?;
-    let mut bundle = remote.bundle.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut bundle = remote.bundle.lock();
     let mut receiver = Receiver::new(reading, bounds, bundle.as_mut(), &remote.progress);
     let ending = receiver.receive(&mut Frames::new((&mut session).take(bounds.most_output()), &mark));
     let waited = session.timed_out.then_some(remote.timeout.as_secs());

@@ -11,14 +11,14 @@ fn gather(read: impl FnOnce(&Reading<'_>)) -> (Files, Vec<String>) {
     let (files, limits) = (Mutex::new(Files::new()), Limits::default());
     let each = |stream: Stream<'_>| {
         let text = std::io::read_to_string(stream.bytes)?;
-        files.lock().unwrap().insert(stream.name, text);
+        files.lock().insert(stream.name, text);
         Ok(())
     };
     let reading = Reading::new("node", &limits, &each);
     read(&reading);
     let losses =
         reading.finish().unwrap().into_iter().map(|it| format!("{}: {}", it.file, it.what)).collect();
-    (files.into_inner().unwrap(), losses)
+    (files.into_inner(), losses)
 }
 
 fn received(stream: &str) -> (Ending, Files, Vec<String>) {
@@ -100,11 +100,11 @@ fn digest_files(reply: &str) -> Files {
     let files = Mutex::new(Files::new());
     let input = Input::bytes("reply", reply.into());
     let problems = crate::source::read(&input, &Limits::default(), &|stream| {
-        files.lock().unwrap().insert(stream.name, std::io::read_to_string(stream.bytes)?);
+        files.lock().insert(stream.name, std::io::read_to_string(stream.bytes)?);
         Ok(())
     });
     assert!(problems.unwrap().iter().any(|problem| problem.decisive));
-    files.into_inner().unwrap()
+    files.into_inner()
 }
 
 #[test]

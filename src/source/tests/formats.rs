@@ -9,12 +9,12 @@ const LINE: &[u8] = b"Mar  4 10:00:09 node kubelet[2100]: started\n";
 fn streams(input: &Input) -> Vec<(String, Option<&'static str>, bool)> {
     let seen = Mutex::new(Vec::new());
     let each = |stream: Stream<'_>| {
-        seen.lock().unwrap().push((stream.name, stream.place.map(|place| place.family), stream.alone));
+        seen.lock().push((stream.name, stream.place.map(|place| place.family), stream.alone));
         Ok(())
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     assert_eq!(pool.install(|| read(input, &Limits::default(), &each)), Ok(Vec::new()));
-    seen.into_inner().unwrap()
+    seen.into_inner()
 }
 
 #[test]

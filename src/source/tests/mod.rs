@@ -7,7 +7,8 @@ mod trees;
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Seek, Write};
-use std::sync::Mutex;
+
+use parking_lot::Mutex;
 
 use ::zip::write::SimpleFileOptions;
 use ::zip::{CompressionMethod, ZipWriter};
@@ -40,10 +41,10 @@ fn read_within(input: &Input, limits: &Limits) -> Result<Outcome, Error> {
     let problems = read(input, limits, &|stream| {
         let mut bytes = Vec::new();
         let outcome = stream.bytes.read_to_end(&mut bytes);
-        files.lock().unwrap().insert(stream.name, bytes);
+        files.lock().insert(stream.name, bytes);
         outcome.map(drop)
     })?;
-    Ok(Outcome { files: files.into_inner().unwrap(), problems })
+    Ok(Outcome { files: files.into_inner(), problems })
 }
 
 fn read_bytes(name: &str, bytes: &[u8]) -> Result<Outcome, Error> {
