@@ -7,8 +7,8 @@ use std::sync::{Arc, OnceLock};
 use memchr::memmem;
 
 use super::lazy_regex::{Haystack, LazyRegex};
-use super::prefilter::{Candidate, LONG, LongLiterals, ShortLiterals};
-use super::schema::{Literals, LogKind, Signal, glob};
+use super::prefilter::{Candidate, LongLiterals, ShortLiterals};
+use super::schema::{LONG, Literals, LogKind, Signal, glob};
 
 /// A flattened paste can hold many errors on one line; a log line holds one.
 const MOST_MATCHES_IN_A_PASTED_LINE: usize = 32;
@@ -194,9 +194,8 @@ impl Matcher {
     fn search(&self, index: usize, text: &Haystack<'_>, most: usize, found: &mut Vec<Match>) {
         let (Pattern { signal, regex, literals }, before) = (&self.patterns[index], found.len());
         let at = |span, captures| Match { signal: *signal, span, pattern: index, captures };
-        if let Some(literal) = literals.required.iter().flatten().next().filter(|_| literals.is_plain) {
-            let starts = memmem::find_iter(&text.lower_case, literal).take(most);
-            found.extend(starts.map(|start| at(start..start + literal.len(), Vec::new())));
+        if let Some(any_of) = literals.required.first().filter(|_| literals.is_plain) {
+            found.extend(find_any(&text.lower_case, any_of).take(most).map(|span| at(span, Vec::new())));
         } else if let Some((regex, text)) = regex.with(text) {
             if literals.captures.is_empty() {
                 found.extend(regex.find_iter(text).take(most).map(|it| at(it.range(), Vec::new())));
@@ -223,6 +222,17 @@ fn leading_literals(patterns: &[Pattern], wanted: impl Fn(&Pattern, &str) -> boo
         );
     }
     literals
+}
+
+/// The places where a regex of the alternatives `any_of` would match.
+fn find_any(text: &[u8], any_of: &[String]) -> impl Iterator<Item = Range<usize>> {
+    let first_from = move |from: usize| {
+        let find = |literal: &String| {
+            memmem::find(&text[from..], literal.as_bytes()).map(|at| from + at..from + at + literal.len())
+        };
+        any_of.iter().filter_map(find).min_by_key(|span| span.start)
+    };
+    std::iter::successors(first_from(0), move |last| first_from(last.end))
 }
 
 /// The prefilter has found the first of `literals`. Looking for the others is cheaper than any regex.

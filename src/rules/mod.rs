@@ -42,12 +42,15 @@ impl Rules {
 
     /// The built-in rules, with those in each of `dirs` added, replacing or switching them off.
     pub fn load<P: AsRef<Path>>(dirs: &[P]) -> Result<Self, Error> {
-        if dirs.is_empty() { Self::builtin() } else { Self::with_examples(dirs) }
+        if dirs.is_empty() { Self::builtin() } else { Self::extend(read(LEAN)?, dirs) }
     }
 
-    /// The same, with what only validating and testing rules needs.
+    /// The same, with what only testing rules needs.
     pub(crate) fn with_examples<P: AsRef<Path>>(dirs: &[P]) -> Result<Self, Error> {
-        let mut catalogue = read(WHOLE)?;
+        Self::extend(read(WHOLE)?, dirs)
+    }
+
+    fn extend<P: AsRef<Path>>(mut catalogue: Catalogue, dirs: &[P]) -> Result<Self, Error> {
         let builtin: BTreeSet<_> = catalogue.literals.keys().cloned().collect();
         for dir in dirs {
             catalogue.add_dir(dir.as_ref()).map_err(|problem| invalid(&problem))?;

@@ -4,14 +4,16 @@
 //! sampled every four bytes against a table of four fragments per literal, at a cost that does not grow with
 //! the number of literals. Shorter literals go through Aho-Corasick.
 
+use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
+use super::schema::{LONG, ROUTINE_TEXT};
+
 const WORD: usize = 8;
-const STRIDE: usize = 4;
-/// The shortest literal that sampling cannot miss.
-pub(super) const LONG: usize = WORD + STRIDE - 1;
+/// The longest step at which sampling cannot miss a long literal.
+const STRIDE: usize = LONG + 1 - WORD;
 const SIEVE_WORDS: usize = 1 << 14;
 const BUCKETS: usize = 1 << 14;
 /// Samples looked up together: a bit each in one word.
@@ -31,11 +33,16 @@ type Sieve = [u64; SIEVE_WORDS];
 
 struct Fragment {
     word: u64,
+    /// The literal's first word, which rules out most of the places that hold only the fragment.
+    opening: u64,
     literal: u32,
     offset_in_literal: u32,
     /// The next fragment in the same bucket.
-    next: Option<u32>,
+    next: u32,
 }
+
+/// Ends a bucket's list, as an index that no fragment has.
+const NO_FRAGMENT: u32 = u32::MAX;
 
 /// Searches for literals of at least `LONG` bytes.
 pub(super) struct LongLiterals {
@@ -45,24 +52,27 @@ pub(super) struct LongLiterals {
     /// The same for only the patterns that apply to the system log, which holds most of the bytes.
     system_sieve: Box<Sieve>,
     /// The first fragment with each hash.
-    buckets: Vec<Option<u32>>,
+    buckets: Vec<u32>,
     fragments: Vec<Fragment>,
 }
 
 impl LongLiterals {
     pub(super) fn new(literals: Vec<Literal>, applies_to_system_log: impl Fn(usize) -> bool) -> Self {
         let mut system_sieve = Box::new([0; SIEVE_WORDS]);
-        let (mut sieve, mut buckets) = (Box::new([0; SIEVE_WORDS]), vec![None; BUCKETS]);
+        let (mut sieve, mut buckets) = (Box::new([0; SIEVE_WORDS]), vec![NO_FRAGMENT; BUCKETS]);
         let mut fragments = Vec::with_capacity(literals.len() * STRIDE);
         let routine = routine_words();
         for (literal, (text, pattern)) in (0..).zip(&literals) {
             let in_system_log = applies_to_system_log(*pattern);
-            for (offset_in_literal, word) in rarest_words(text.as_bytes(), &routine) {
+            let opening = text.as_bytes().first_chunk().map_or(0, fold);
+            // A word that another literal has taken is likely a common one, and would make its bucket longer.
+            let commonness = |word| (routine[bucket(word)], buckets[bucket(word)] != NO_FRAGMENT);
+            for (offset_in_literal, word) in rarest_words(text.as_bytes(), commonness) {
                 let (index, bits) = sieve_slot(word);
                 sieve[index] |= bits;
                 system_sieve[index] |= if in_system_log { bits } else { 0 };
-                let next = buckets[bucket(word)].replace(fragments.len() as u32);
-                fragments.push(Fragment { word, literal, offset_in_literal, next });
+                let next = std::mem::replace(&mut buckets[bucket(word)], fragments.len() as u32);
+                fragments.push(Fragment { word, opening, literal, offset_in_literal, next });
             }
         }
         Self { literals, sieve, system_sieve, buckets, fragments }
@@ -84,9 +94,10 @@ impl LongLiterals {
     fn verify(&self, text: &[u8], at: usize, found: &mut Vec<Candidate>) {
         let Some(word) = text[at..].first_chunk().map(fold) else { return };
         let mut next = self.buckets[bucket(word)];
-        while let Some(fragment) = next.map(|index| &self.fragments[index as usize]) {
+        while let Some(fragment) = self.fragments.get(next as usize) {
             if fragment.word == word
                 && let Some(offset) = at.checked_sub(fragment.offset_in_literal as usize)
+                && text[offset..].first_chunk().map(fold) == Some(fragment.opening)
                 && let (literal, pattern) = &self.literals[fragment.literal as usize]
                 && text
                     .get(offset..offset + literal.len())
@@ -131,7 +142,7 @@ fn bucket(word: u64) -> usize {
 /// By bucket, whether healthy logs are full of a word.
 fn routine_words() -> Vec<bool> {
     let mut routine = vec![false; BUCKETS];
-    let lines = include_str!("../../rules/routine-words.txt").lines().filter(|line| !line.starts_with('#'));
+    let lines = ROUTINE_TEXT.lines().filter(|line| !line.starts_with('#'));
     lines
         .flat_map(|line| line.as_bytes().array_windows())
         .for_each(|word| routine[bucket(fold(word))] = true);
@@ -140,7 +151,7 @@ fn routine_words() -> Vec<bool> {
 
 /// For each offset modulo `STRIDE`, the word of `literal` that logs are least likely to hold. Rare letters
 /// and the gaps between words both help.
-fn rarest_words(literal: &[u8], routine: &[bool]) -> impl Iterator<Item = (u32, u64)> {
+fn rarest_words(literal: &[u8], commonness: impl Fn(u64) -> (bool, bool)) -> [(u32, u64); STRIDE] {
     const RARITY: [u8; 26] = *b"02110222022210023000123223";
     let weight = |byte: u8| {
         RARITY.get(usize::from(byte.wrapping_sub(b'a'))).map_or(3, |digit| u32::from(digit - b'0'))
@@ -149,11 +160,11 @@ fn rarest_words(literal: &[u8], routine: &[bool]) -> impl Iterator<Item = (u32, 
     let mut rarity: u32 = literal.iter().take(WORD - 1).map(|&byte| weight(byte)).sum();
     for (offset, word) in literal.array_windows::<WORD>().enumerate() {
         rarity += weight(word[WORD - 1]);
-        let score = if routine[bucket(fold(word))] { 0 } else { 1 + rarity };
+        let score = (Reverse(commonness(fold(word))), rarity);
         best[offset % STRIDE] = best[offset % STRIDE].max(Some((score, offset as u32, fold(word))));
         rarity -= weight(word[0]);
     }
-    best.into_iter().flatten().map(|(_, offset, word)| (offset, word))
+    best.map(|it| it.map(|(_, offset, word)| (offset, word)).unwrap_or_default())
 }
 
 /// Searches for literals of any length. Built on first use, since most inputs hold few kinds of log.

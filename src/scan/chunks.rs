@@ -9,6 +9,7 @@ use super::example::CONTEXT_BEFORE;
 
 /// The pieces of an overlong line overlap by this much, so that no match is cut in two.
 const OVERLAP: usize = 1024;
+const MILE: usize = 4096;
 
 /// Whole lines, or one piece of a line that is longer than a block.
 #[derive(Default)]
@@ -16,7 +17,8 @@ pub(super) struct Chunk {
     buffer: Vec<u8>,
     /// The lines to scan. What comes before them in `text` is context from the last chunk.
     pub body: Range<usize>,
-    pub first_line: u64,
+    /// The number of the line at every `MILE` bytes of the body, so that line feeds are counted only once.
+    mileposts: Vec<u64>,
 }
 
 impl Chunk {
@@ -27,6 +29,16 @@ impl Chunk {
     pub(super) fn lines(&self) -> &[u8] {
         &self.buffer[self.body.clone()]
     }
+
+    /// The number of the line that holds the body's byte at `offset` in `text`.
+    pub(super) fn line_at(&self, offset: usize) -> u64 {
+        let mile = ((offset - self.body.start) / MILE).min(self.mileposts.len() - 1);
+        self.mileposts[mile] + count_line_feeds(&self.buffer[self.body.start + mile * MILE..offset])
+    }
+}
+
+fn count_line_feeds(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
 }
 
 pub(super) struct Chunks<'a> {
@@ -64,7 +76,7 @@ impl<'a> Chunks<'a> {
         if self.at_end {
             return None;
         }
-        let mut buffer = spare.buffer;
+        let Chunk { mut buffer, mut mileposts, .. } = spare;
         let filled = self.fill(&mut buffer);
         let start = self.context;
         let last_line_feed = memchr::memrchr(b'\n', &buffer[start..filled]).map(|at| start + at + 1);
@@ -76,9 +88,12 @@ impl<'a> Chunks<'a> {
         self.context = resume.min(CONTEXT_BEFORE);
         self.carried.clear();
         self.carried.extend_from_slice(&buffer[resume - self.context..filled]);
-        let chunk = Chunk { buffer, body: start..end, first_line: self.line_feeds + 1 };
-        self.line_feeds += memchr::memchr_iter(b'\n', chunk.lines()).count() as u64;
-        (start < end).then_some(chunk)
+        mileposts.clear();
+        for mile in buffer[start..end].chunks(MILE) {
+            mileposts.push(self.line_feeds + 1);
+            self.line_feeds += count_line_feeds(mile);
+        }
+        (start < end).then_some(Chunk { buffer, body: start..end, mileposts })
     }
 
     fn fill(&mut self, buffer: &mut Vec<u8>) -> usize {

@@ -26,7 +26,7 @@ pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>) -> Stor
             LogKind::Message | LogKind::Status | LogKind::Handler | LogKind::Windows => Unwrapped::new,
             _ => Unwrapped::plain,
         };
-        reader.read(&unwrap(chunk.lines(), chunk.first_line));
+        reader.read(&unwrap(chunk.lines(), chunk.line_at(chunk.body.start)));
         next = chunks.next(chunk);
     }
     let Reader { logged, runs, run, .. } = reader;
@@ -151,7 +151,7 @@ impl<'a> Reader<'a> {
         let (log, key) = (self.log, Key::of(sighting, spot, self.log.family));
         let tallies = if in_step { self.run.window() } else { &mut self.logged };
         let example = || Example::in_unwrapped(&log.file, unwrapped, sighting);
-        tallies.add(sighting.source, key, || Tally::of(log.family, spot.header.host, example()));
+        tallies.add(sighting.source, key, |_| Tally::of(log.family, spot.header.host, example().into()));
     }
 
     fn follow_run(&mut self, unwrapped: &Unwrapped, line: Range<usize>, spot: &Spot<'_>, cue: Cue<'_>) {

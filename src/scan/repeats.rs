@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 
@@ -77,40 +78,19 @@ impl<'a> Counter<'a> {
 
     pub(super) fn add_to(self, tallies: &Mutex<Tallies>) {
         let Self { log, chunk, alike } = self;
-        let ends = alike.values().flat_map(|(it, _)| [&it.first].into_iter().chain(&it.last));
-        let numbers = LineNumbers::new(chunk, ends.map(|sighting| sighting.span.start).collect());
-        let example =
-            |it: &Sighting<'_>| Example::new(&log.file, numbers.at(it.span.start), chunk.text(), it);
+        let copy = |it: &Sighting<'_>| {
+            Arc::new(Example::new(&log.file, chunk.line_at(it.span.start), chunk.text(), it))
+        };
         let mut tallies = tallies.lock();
         for ((source, key), (Repeats { first, last, count, activity }, host)) in alike {
-            tallies.add(source, key, || {
-                let tally = Tally::of(log.family, host, example(&first));
-                Tally {
-                    count,
-                    activity,
-                    last: last.as_ref().map_or(tally.last, |last| example(last).into()),
-                    ..tally
-                }
+            // Copying a line out is most of the cost, and few are the first or the last of the whole log.
+            tallies.add(source, key, |known| {
+                let last = last.as_ref().unwrap_or(&first);
+                let earlier = known.map(|it| &it.first).filter(|it| it.stamp < first.stamp).cloned();
+                let later = known.map(|it| &it.last).filter(|it| it.stamp > last.stamp).cloned();
+                let tally = Tally::of(log.family, host, earlier.unwrap_or_else(|| copy(&first)));
+                Tally { count, activity, last: later.unwrap_or_else(|| copy(last)), ..tally }
             });
         }
-    }
-}
-
-/// The line numbers of a few offsets, counted in one pass.
-struct LineNumbers(Vec<(usize, u64)>);
-
-impl LineNumbers {
-    fn new(chunk: &Chunk, mut offsets: Vec<usize>) -> Self {
-        offsets.sort_unstable();
-        let number = |(counted, line): &mut (usize, u64), offset: usize| {
-            *line += memchr::memchr_iter(b'\n', &chunk.text()[*counted..offset]).count() as u64;
-            *counted = offset;
-            Some((offset, *line))
-        };
-        Self(offsets.into_iter().scan((chunk.body.start, chunk.first_line), number).collect())
-    }
-
-    fn at(&self, offset: usize) -> u64 {
-        self.0.get(self.0.partition_point(|(known, _)| *known < offset)).map_or(0, |(_, line)| *line)
     }
 }

@@ -25,9 +25,9 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    pub(super) fn of(family: &'static str, host: Option<&[u8]>, example: Example) -> Self {
+    pub(super) fn of(family: &'static str, host: Option<&[u8]>, example: Arc<Example>) -> Self {
         let host = host.map(|host| String::from_utf8_lossy(host).to_lowercase());
-        let (activity, example) = (Activity::at(example.stamp.map(|it| it.time)), Arc::new(example));
+        let activity = Activity::at(example.stamp.map(|it| it.time));
         Self { family, host, count: 1, activity, first: example.clone(), last: example }
     }
 
@@ -49,10 +49,10 @@ impl Tally {
 /// What tells one tally of a source from another. Smaller keys survive the cap.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Key {
-    /// Thousands of pod addresses must not crowd out the API server.
-    unknown_host: bool,
-    facts: Vec<u8>,
-    host: Vec<u8>,
+    /// Whether the host is unknown, then the facts, then the host name in the line's prefix. Thousands of pod
+    /// addresses must not crowd out the API server.
+    text: Vec<u8>,
+    end_of_facts: usize,
     family: &'static str,
     era: u8,
 }
@@ -60,25 +60,21 @@ pub(crate) struct Key {
 impl Key {
     pub(super) fn of(sighting: &Sighting<'_>, spot: &Spot<'_>, family: &'static str) -> Self {
         const LONGEST_VALUE: usize = 256;
-        let mut facts = Vec::new();
+        let role = sighting.fact("role").map(|role| role.bytes(spot.text));
+        let mut text = Vec::with_capacity(96);
+        text.push(u8::from(role == Some(OTHER_ROLE.as_bytes())));
         for (_, value) in sighting.facts.iter().filter(|(name, _)| !INCIDENTAL.contains(name)) {
-            facts.extend(value.bytes(spot.text).iter().take(LONGEST_VALUE));
-            facts.push(0);
+            text.extend(value.bytes(spot.text).iter().take(LONGEST_VALUE));
+            text.push(0);
         }
-        Self {
-            unknown_host: sighting
-                .fact("role")
-                .is_some_and(|role| role.bytes(spot.text) == OTHER_ROLE.as_bytes()),
-            facts,
-            host: spot.header.host.unwrap_or_default().into(),
-            family,
-            era: sighting.stamp.map_or(0, Stamp::era),
-        }
+        let end_of_facts = text.len();
+        text.extend(spot.header.host.unwrap_or_default());
+        Self { text, end_of_facts, family, era: sighting.stamp.map_or(0, Stamp::era) }
     }
 
     /// The part that is the same in every log.
     pub(crate) fn facts(&self) -> &[u8] {
-        &self.facts
+        &self.text[..self.end_of_facts]
     }
 }
 
@@ -92,13 +88,13 @@ struct Capped {
 pub(crate) struct Tallies(BTreeMap<Source, Capped>);
 
 impl Tallies {
-    /// Counts a tally in. `tally` is not called if its key is beyond the cap. A key among the smallest is
-    /// never dropped, so what remains does not depend on the order of arrival.
-    pub(super) fn add(&mut self, source: Source, key: Key, tally: impl FnOnce() -> Tally) {
+    /// Counts in what `tally` makes, given the one that it will join. It is not called if `key` is beyond the cap.
+    /// A key among the smallest is never dropped, so what remains does not depend on the order of arrival.
+    pub(super) fn add(&mut self, source: Source, key: Key, tally: impl FnOnce(Option<&Tally>) -> Tally) {
         let cap = if matches!(source, Source::ErrorLine | Source::KubeletFlag) { 1024 } else { 64 };
         let Capped { kept, overflowed } = self.0.entry(source).or_default();
         if let Some(known) = kept.get_mut(&key) {
-            return known.absorb(tally());
+            return known.absorb(tally(Some(known)));
         }
         if kept.len() == cap {
             *overflowed = true;
@@ -107,13 +103,13 @@ impl Tallies {
                 _ => return,
             }
         }
-        kept.insert(key, tally());
+        kept.insert(key, tally(None));
     }
 
     pub(super) fn merge(&mut self, other: Self) {
         for (source, Capped { kept, overflowed }) in other.0 {
             self.0.entry(source).or_default().overflowed |= overflowed;
-            kept.into_iter().for_each(|(key, tally)| self.add(source, key, || tally));
+            kept.into_iter().for_each(|(key, tally)| self.add(source, key, |_| tally));
         }
     }
 

@@ -66,7 +66,7 @@ impl Catalogue {
             self.steps.extend(file.step);
             self.endpoints.extend(file.endpoint);
         }
-        validate::all(self)
+        validate::entries(self, |id| seen.contains_key(id))
     }
 
     fn retire(&mut self, id: &str) {

@@ -6,6 +6,10 @@ use serde::{Deserialize, Serialize};
 
 /// Shorter text than this is on nearly every line.
 const SHORTEST: usize = 3;
+/// Text at least this long costs the prefilter next to nothing.
+pub(crate) const LONG: usize = 11;
+/// What the logs of a healthy node are full of, in lower case.
+pub(crate) const ROUTINE_TEXT: &str = include_str!("../../../rules/routine-words.txt");
 
 /// Lower-case alternatives, one of which stands in every match.
 type AnyOf = Vec<String>;
@@ -39,7 +43,7 @@ impl Literals {
         let hir = parse(pattern)?;
         let mut required = required(&hir);
         required.retain(|any_of| shortest(any_of) >= SHORTEST);
-        required.sort_by_key(|any_of| std::cmp::Reverse(shortest(any_of)));
+        required.sort_by_key(|any_of| std::cmp::Reverse((is_telling(any_of), shortest(any_of))));
         if required.is_empty() {
             return Err(format!(
                 "the pattern '{pattern}' needs {SHORTEST} or more plain characters in a row that every match \
@@ -49,13 +53,19 @@ impl Literals {
         let mut captures = Vec::new();
         capture_names(&hir, &mut captures);
         let looks = hir.properties().look_set();
-        let is_plain = matches!(hir.kind(), HirKind::Literal(_)) && !pattern.contains("(?");
+        let has_only_plain_groups = pattern.split("(?").skip(1).all(|group| group.starts_with(':'));
+        let is_plain =
+            looks.is_empty() && has_only_plain_groups && exactly(&hir).as_ref() == required.first();
         Ok(Self { required, captures, anchored: looks.contains_anchor(), is_plain })
     }
 }
 
 fn shortest(any_of: &AnyOf) -> usize {
     any_of.iter().map(String::len).min().unwrap_or(0)
+}
+
+fn is_telling(any_of: &AnyOf) -> bool {
+    any_of.iter().all(|literal| literal.len() >= LONG && !ROUTINE_TEXT.contains(literal.trim()))
 }
 
 fn required(hir: &Hir) -> Vec<AnyOf> {
@@ -131,6 +141,18 @@ mod tests {
     #[test]
     fn the_longest_required_text_comes_first() {
         assert_eq!(required(r"dial TCP \S+ i/o timeout"), [[" i/o timeout"], ["dial tcp "]]);
+    }
+
+    #[test]
+    fn text_that_healthy_logs_are_full_of_comes_last() {
+        assert_eq!(required("Reached target .*Emergency Mode"), [["emergency mode"], ["reached target "]]);
+    }
+
+    #[test]
+    fn a_choice_of_plain_texts_needs_no_regex() {
+        let is_plain = |pattern| Literals::of(pattern).unwrap().is_plain;
+        assert!(is_plain("no (?:disk|space) left"));
+        assert!(!["^no disk", "no (?<what>disk)", "(?-i:No) disk", "no disks?"].into_iter().any(is_plain));
     }
 
     #[test]

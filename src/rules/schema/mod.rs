@@ -14,7 +14,7 @@ pub(crate) use catalogue::Catalogue;
 pub(crate) use file::{Counts, Endpoint, Harmless, Impact, Persistence, Rule, RuleFile, Signal, Step, Tier};
 pub(crate) use glob::glob;
 pub use kinds::{Category, Confidence, LogKind};
-pub(crate) use literals::Literals;
+pub(crate) use literals::{LONG, Literals, ROUTINE_TEXT};
 
 /// The facts that describe a host.
 pub(crate) const HOST_FACTS: [&str; 5] = ["host", "port", "url", "artifact", "role"];

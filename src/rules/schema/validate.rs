@@ -11,14 +11,15 @@ const NODE_FACTS: [&str; 4] = ["node", "resolver", "proxy", "code"];
 type Facts<'a> = BTreeSet<&'a str>;
 type Check = Result<(), String>;
 
-/// Validates `catalogue`, and fills in the literals of its new patterns.
-pub(super) fn all(catalogue: &mut Catalogue) -> Check {
+/// Validates the entries of `catalogue` whose ids are new, and fills in the literals of their patterns. The
+/// others were valid, and stay so because the names that were retired may still be mentioned.
+pub(super) fn entries(catalogue: &mut Catalogue, is_new: impl Fn(&str) -> bool) -> Check {
     let implied = catalogue.implied_signals();
     let origins = &catalogue.origins;
     let at = |id: &str, check: Check| {
         check.map_err(|problem| format!("{}: {id}: {problem}", origins.get(id).map_or("?", String::as_str)))
     };
-    for signal in catalogue.signals.iter().chain(&implied) {
+    for signal in catalogue.signals.iter().chain(&implied).filter(|it| is_new(&it.id)) {
         at(&signal.id, patterns(signal, &mut catalogue.literals))?;
     }
 
@@ -32,7 +33,7 @@ pub(super) fn all(catalogue: &mut Catalogue) -> Check {
         offered.entry(signal.observation()).or_default().extend(facts_of(signal, catalogue));
     }
 
-    for signal in &catalogue.signals {
+    for signal in catalogue.signals.iter().filter(|it| is_new(&it.id)) {
         let texts = signal.proves.iter().chain(&signal.event).chain(signal.set.values());
         at(&signal.id, placeholders(texts, &facts_of(signal, catalogue)))?;
         if let Some(id) = signal.yields_to.iter().find(|id| !catalogue.origins.contains_key(*id)) {
@@ -40,21 +41,21 @@ pub(super) fn all(catalogue: &mut Catalogue) -> Check {
         }
         at(&signal.id, examples(&signal.matches, &signal.rejects))?;
     }
-    for rule in &catalogue.rules {
+    for rule in catalogue.rules.iter().filter(|it| is_new(&it.id)) {
         at(&rule.id, references(rule, &offered, catalogue))?;
         at(&rule.id, examples(&rule.matches, &rule.rejects))?;
         at(&rule.id, advice(&rule.fix, &rule.docs))?;
     }
-    for harmless in &catalogue.harmless {
+    for harmless in catalogue.harmless.iter().filter(|it| is_new(&it.id)) {
         at(&harmless.id, examples(&harmless.matches, &harmless.rejects))?;
     }
-    for step in &catalogue.steps {
+    for step in catalogue.steps.iter().filter(|it| is_new(&it.id)) {
         let texts = [&step.title, &step.why, &step.next_check].into_iter().chain(&step.fix);
         at(&step.id, placeholders(texts, &command_facts))?;
         at(&step.id, examples(&step.matches, &step.rejects))?;
         at(&step.id, advice(&step.fix, &step.docs))?;
     }
-    cycle(&catalogue.rules).map_or(Ok(()), |path| {
+    cycle(&catalogue.rules, is_new).map_or(Ok(()), |path| {
         at(path[0], Err(format!("explains goes round in a circle: {}", path.join(" -> "))))
     })
 }
@@ -135,7 +136,7 @@ fn advice(fix: &[String], docs: &[String]) -> Check {
 }
 
 /// A chain of rules that each explain the next and come back to the first. A rule never explains itself.
-fn cycle(rules: &[Rule]) -> Option<Vec<&str>> {
+fn cycle(rules: &[Rule], is_new: impl Fn(&str) -> bool) -> Option<Vec<&str>> {
     fn visit<'a>(rule: &'a Rule, rules: &'a [Rule], path: &mut Vec<&'a str>, done: &mut Facts<'a>) -> bool {
         if let Some(start) = path.iter().position(|id| *id == rule.id) {
             path.drain(..start);
@@ -154,7 +155,7 @@ fn cycle(rules: &[Rule]) -> Option<Vec<&str>> {
         found
     }
     let (mut path, mut done) = (Vec::new(), BTreeSet::new());
-    rules.iter().any(|rule| visit(rule, rules, &mut path, &mut done)).then_some(path)
+    rules.iter().any(|rule| is_new(&rule.id) && visit(rule, rules, &mut path, &mut done)).then_some(path)
 }
 
 impl Rule {
