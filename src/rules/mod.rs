@@ -42,7 +42,7 @@ impl Rules {
 
     /// The built-in rules, with those in each of `dirs` added, replacing or switching them off.
     pub fn load<P: AsRef<Path>>(dirs: &[P]) -> Result<Self, Error> {
-        if dirs.is_empty() { Self::builtin() } else { Self::extend(read(LEAN)?, dirs) }
+        Self::extend(read(LEAN)?, dirs)
     }
 
     /// The same, with what only testing rules needs.
@@ -51,12 +51,10 @@ impl Rules {
     }
 
     fn extend<P: AsRef<Path>>(mut catalogue: Catalogue, dirs: &[P]) -> Result<Self, Error> {
-        let builtin: BTreeSet<_> = catalogue.literals.keys().cloned().collect();
         for dir in dirs {
             catalogue.add_dir(dir.as_ref()).map_err(|problem| invalid(&problem))?;
         }
-        let rules = Self::compile(catalogue);
-        rules.compile_patterns_beyond(&builtin).map(|()| rules)
+        Ok(Self::compile(catalogue))
     }
 
     /// The built-in rules and one more file.
@@ -74,20 +72,6 @@ impl Rules {
         let matcher = Matcher::new(&signals, std::mem::take(&mut catalogue.literals), &harmless);
         let roles = Roles::new(&catalogue.endpoints);
         Self { catalogue, signals, matcher, roles }
-    }
-
-    /// A pattern with counted repeats can parse and still be too big to compile. Tests cover the built-in ones.
-    fn compile_patterns_beyond(&self, builtin: &BTreeSet<String>) -> Result<(), Error> {
-        for signal in &self.signals {
-            for pattern in
-                signal.patterns.iter().filter(|pattern| pattern.contains('{') && !builtin.contains(*pattern))
-            {
-                if let Err(error) = LazyRegex::new(pattern).compile() {
-                    return Err(invalid(&format!("{}: {}: {error}", self.origin(&signal.id), signal.id)));
-                }
-            }
-        }
-        Ok(())
     }
 
     /// The file and line that define `id`.

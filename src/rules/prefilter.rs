@@ -65,9 +65,7 @@ impl LongLiterals {
         for (literal, (text, pattern)) in (0..).zip(&literals) {
             let in_system_log = applies_to_system_log(*pattern);
             let opening = text.as_bytes().first_chunk().map_or(0, fold);
-            // A word that another literal has taken is likely a common one, and would make its bucket longer.
-            let commonness = |word| (routine[bucket(word)], buckets[bucket(word)] != NO_FRAGMENT);
-            for (offset_in_literal, word) in rarest_words(text.as_bytes(), commonness) {
+            for (offset_in_literal, word) in rarest_words(text.as_bytes(), &routine) {
                 let (index, bits) = sieve_slot(word);
                 sieve[index] |= bits;
                 system_sieve[index] |= if in_system_log { bits } else { 0 };
@@ -139,19 +137,20 @@ fn bucket(word: u64) -> usize {
     (hash(word) >> (u64::BITS - BUCKETS.ilog2())) as usize
 }
 
-/// By bucket, whether healthy logs are full of a word.
-fn routine_words() -> Vec<bool> {
-    let mut routine = vec![false; BUCKETS];
+/// By bucket, how often the text of healthy logs holds a word.
+fn routine_words() -> Vec<u8> {
+    let mut routine = vec![0_u8; BUCKETS];
     let lines = ROUTINE_TEXT.lines().filter(|line| !line.starts_with('#'));
-    lines
-        .flat_map(|line| line.as_bytes().array_windows())
-        .for_each(|word| routine[bucket(fold(word))] = true);
+    for word in lines.flat_map(|line| line.as_bytes().array_windows()) {
+        let count = &mut routine[bucket(fold(word))];
+        *count = count.saturating_add(1);
+    }
     routine
 }
 
 /// For each offset modulo `STRIDE`, the word of `literal` that logs are least likely to hold. Rare letters
 /// and the gaps between words both help.
-fn rarest_words(literal: &[u8], commonness: impl Fn(u64) -> (bool, bool)) -> [(u32, u64); STRIDE] {
+fn rarest_words(literal: &[u8], routine: &[u8]) -> [(u32, u64); STRIDE] {
     const RARITY: [u8; 26] = *b"02110222022210023000123223";
     let weight = |byte: u8| {
         RARITY.get(usize::from(byte.wrapping_sub(b'a'))).map_or(3, |digit| u32::from(digit - b'0'))
@@ -160,7 +159,7 @@ fn rarest_words(literal: &[u8], commonness: impl Fn(u64) -> (bool, bool)) -> [(u
     let mut rarity: u32 = literal.iter().take(WORD - 1).map(|&byte| weight(byte)).sum();
     for (offset, word) in literal.array_windows::<WORD>().enumerate() {
         rarity += weight(word[WORD - 1]);
-        let score = (Reverse(commonness(fold(word))), rarity);
+        let score = (Reverse(routine[bucket(fold(word))]), rarity);
         best[offset % STRIDE] = best[offset % STRIDE].max(Some((score, offset as u32, fold(word))));
         rarity -= weight(word[0]);
     }

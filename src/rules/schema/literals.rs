@@ -1,11 +1,13 @@
 //! Finds the plain text that a pattern cannot match without, for the prefilter.
 
 use regex_syntax::ParserBuilder;
-use regex_syntax::hir::{Hir, HirKind};
+use regex_syntax::hir::{Class, Hir, HirKind};
 use serde::{Deserialize, Serialize};
 
 /// Shorter text than this is on nearly every line.
 const SHORTEST: usize = 3;
+/// Any pattern up to this size compiles.
+const LARGEST: usize = 20_000;
 /// Text at least this long costs the prefilter next to nothing.
 pub(crate) const LONG: usize = 11;
 /// What the logs of a healthy node are full of, in lower case.
@@ -28,22 +30,26 @@ pub(crate) struct Literals {
 }
 
 pub(super) fn parse(pattern: &str) -> Result<Hir, String> {
-    ParserBuilder::new().unicode(false).utf8(false).build().parse(pattern).map_err(|error| {
+    let hir = ParserBuilder::new().unicode(false).utf8(false).build().parse(pattern).map_err(|error| {
         let reason = match &error {
             regex_syntax::Error::Parse(error) => error.kind().to_string(),
             regex_syntax::Error::Translate(error) => error.kind().to_string(),
             other => other.to_string(),
         };
         format!("the pattern '{pattern}' is not valid: {reason}")
-    })
+    })?;
+    if size(&hir) > LARGEST {
+        return Err(format!("the pattern '{pattern}' is too big; lower the counts in its braces"));
+    }
+    Ok(hir)
 }
 
 impl Literals {
-    pub(super) fn of(pattern: &str) -> Result<Self, String> {
+    pub(crate) fn of(pattern: &str) -> Result<Self, String> {
         let hir = parse(pattern)?;
         let mut required = required(&hir);
         required.retain(|any_of| shortest(any_of) >= SHORTEST);
-        required.sort_by_key(|any_of| std::cmp::Reverse((is_telling(any_of), shortest(any_of))));
+        required.sort_by_cached_key(|any_of| std::cmp::Reverse((is_telling(any_of), shortest(any_of))));
         if required.is_empty() {
             return Err(format!(
                 "the pattern '{pattern}' needs {SHORTEST} or more plain characters in a row that every match \
@@ -57,6 +63,20 @@ impl Literals {
         let is_plain =
             looks.is_empty() && has_only_plain_groups && exactly(&hir).as_ref() == required.first();
         Ok(Self { required, captures, anchored: looks.contains_anchor(), is_plain })
+    }
+}
+
+/// About how many states `hir` compiles to, which is known long before compiling it would tell.
+fn size(hir: &Hir) -> usize {
+    match hir.kind() {
+        HirKind::Literal(literal) => literal.0.len(),
+        HirKind::Class(Class::Bytes(class)) => class.ranges().len().max(1),
+        HirKind::Class(Class::Unicode(class)) => class.ranges().len().max(1) * 16,
+        HirKind::Repetition(repetition) => {
+            let copies = repetition.max.unwrap_or(repetition.min).max(1);
+            size(&repetition.sub).saturating_add(1).saturating_mul(copies as usize)
+        }
+        other => other.subs().iter().map(size).fold(1, usize::saturating_add),
     }
 }
 
@@ -117,7 +137,7 @@ fn exactly(hir: &Hir) -> Option<AnyOf> {
 }
 
 fn product(heads: &AnyOf, tails: &AnyOf) -> Option<AnyOf> {
-    const MOST: usize = 12;
+    const MOST: usize = 32;
     (heads.len() * tails.len() <= MOST).then(|| {
         heads.iter().flat_map(|head| tails.iter().map(move |tail| format!("{head}{tail}"))).collect()
     })
