@@ -1,11 +1,17 @@
 //! A rule's regex, which ignores case and is compiled on first use.
 //!
-//! Compiling is most of a short run. A pattern compiles several times faster in lower case than with case
-//! ignored, so it is matched that way, against the line in lower case, wherever that means the same.
+//! Compiling is most of a short run, so two things make it quick. A pattern is matched in lower case, against
+//! the line in lower case, wherever that means the same as ignoring case. And it gets a DFA only once it has
+//! searched enough text to pay for one.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex_automata::meta::Regex;
+use regex_automata::util::syntax;
+
+/// Backtracking through this many bytes takes about as long as building a DFA.
+const WORTH_A_DFA: usize = 16 << 10;
 
 /// A line in both forms. Offsets are the same in each.
 pub(super) struct Haystack<'a> {
@@ -21,27 +27,40 @@ impl<'a> Haystack<'a> {
 
 pub(super) struct LazyRegex {
     source: String,
-    /// With whether it is in lower case.
-    compiled: OnceLock<Result<(Regex, bool), regex::Error>>,
+    bytes_searched: AtomicUsize,
+    without_dfa: OnceLock<Option<Compiled>>,
+    with_dfa: OnceLock<Option<Compiled>>,
+}
+
+struct Compiled {
+    regex: Regex,
+    is_lowered: bool,
 }
 
 impl LazyRegex {
     pub(super) fn new(source: &str) -> Self {
-        Self { source: source.into(), compiled: OnceLock::new() }
+        let (bytes_searched, without_dfa, with_dfa) = Default::default();
+        Self { source: source.into(), bytes_searched, without_dfa, with_dfa }
     }
 
-    pub(super) fn compile(&self) -> &Result<(Regex, bool), regex::Error> {
-        self.compiled.get_or_init(|| {
-            let lowered = in_lower_case(&self.source);
-            let mut builder = RegexBuilder::new(lowered.as_ref().unwrap_or(&self.source));
-            Ok((builder.unicode(false).case_insensitive(lowered.is_none()).build()?, lowered.is_some()))
-        })
-    }
-
-    /// The regex, and the form of `text` to run it on.
+    /// The regex, and the form of `text` to run it on. Validation has made sure that there is one.
     pub(super) fn with<'a>(&self, text: &'a Haystack<'_>) -> Option<(&Regex, &'a [u8])> {
-        let (regex, is_lowered) = self.compile().as_ref().ok()?;
+        let length = text.original.len();
+        let wants_dfa = self.with_dfa.get().is_some()
+            || self.bytes_searched.fetch_add(length, Relaxed) + length > WORTH_A_DFA;
+        let slot = if wants_dfa { &self.with_dfa } else { &self.without_dfa };
+        let Compiled { regex, is_lowered } = slot.get_or_init(|| self.compile(wants_dfa)).as_ref()?;
         Some((regex, if *is_lowered { &text.lower_case } else { text.original }))
+    }
+
+    fn compile(&self, has_dfa: bool) -> Option<Compiled> {
+        let lowered = in_lower_case(&self.source);
+        let regex = Regex::builder()
+            .syntax(syntax::Config::new().unicode(false).utf8(false).case_insensitive(lowered.is_none()))
+            // Our own prefilter has chosen the line.
+            .configure(Regex::config().hybrid(has_dfa).auto_prefilter(false).utf8_empty(false))
+            .build(lowered.as_ref().unwrap_or(&self.source));
+        Some(Compiled { regex: regex.ok()?, is_lowered: lowered.is_some() })
     }
 
     pub(super) fn is_match(&self, text: &Haystack<'_>) -> bool {
@@ -78,6 +97,15 @@ fn in_lower_case(pattern: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::{Haystack, LazyRegex};
+
+    #[test]
+    fn a_match_is_the_same_before_and_after_it_gets_a_dfa() {
+        let (regex, text) = (LazyRegex::new(r"up (to|to no) \w+?\b"), Haystack::new(b"\xff Up to no good"));
+        for _ in 0..super::WORTH_A_DFA {
+            assert_eq!(regex.with(&text).and_then(|(regex, text)| regex.find(text)).unwrap().range(), 2..10);
+        }
+        assert!(regex.without_dfa.get().is_some() && regex.with_dfa.get().is_some());
+    }
 
     #[test]
     fn case_is_ignored_however_the_pattern_is_written() {

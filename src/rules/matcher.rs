@@ -1,6 +1,6 @@
 //! Tells which signals fire on a line. A regex is compiled only once a line holds all of its literals.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -76,12 +76,10 @@ pub(crate) struct Matcher {
 impl Matcher {
     pub(super) fn new(
         signals: &[Signal],
-        literals: BTreeMap<String, Literals>,
+        literals: &BTreeMap<String, Arc<Literals>>,
         harmless: &BTreeSet<&str>,
     ) -> Self {
-        let literals: HashMap<_, _> =
-            literals.into_iter().map(|(source, it)| (source, Arc::new(it))).collect();
-        let mut patterns = Vec::new();
+        let mut patterns = Vec::with_capacity(signals.iter().map(|signal| signal.patterns.len()).sum());
         for (signal, sources) in signals.iter().map(|signal| &signal.patterns).enumerate() {
             patterns.extend(sources.iter().filter_map(|source| {
                 Some(Pattern {
@@ -104,11 +102,9 @@ impl Matcher {
                 .collect(),
         };
         let scopes: Vec<_> = signals.iter().map(scope).collect();
-        let applies_to_system_log = |pattern: usize| scopes[patterns[pattern].signal].covers(LogKind::System);
-        let long = LongLiterals::new(
-            leading_literals(&patterns, |_, literal| literal.len() >= LONG),
-            applies_to_system_log,
-        );
+        let long = LongLiterals::new(leading_literals(&patterns), |index| {
+            scopes[patterns[index].signal].covers(LogKind::System)
+        });
         Self { patterns, scopes, long, short: Default::default() }
     }
 
@@ -124,9 +120,9 @@ impl Matcher {
         found
     }
 
-    pub(crate) fn short_literals(&self, kind: LogKind) -> Vec<(String, usize)> {
-        leading_literals(&self.patterns, |pattern, literal| {
-            literal.len() < LONG && self.scopes[pattern.signal].covers(kind)
+    pub(crate) fn short_literals(&self, kind: LogKind) -> impl Iterator<Item = (&str, usize)> {
+        leading_literals(&self.patterns).filter(move |(literal, index)| {
+            literal.len() < LONG && self.scopes[self.patterns[*index].signal].covers(kind)
         })
     }
 
@@ -200,10 +196,12 @@ impl Matcher {
             if literals.captures.is_empty() {
                 found.extend(regex.find_iter(text).take(most).map(|it| at(it.range(), Vec::new())));
             } else {
-                found.extend(regex.captures_iter(text).take(most).map(|groups| {
-                    let named = literals.captures.iter().enumerate();
-                    let captures = named.filter_map(|(nth, name)| Some((nth, groups.name(name)?.range())));
-                    at(groups.get_match().range(), captures.filter(|(_, range)| !range.is_empty()).collect())
+                found.extend(regex.captures_iter(text).take(most).filter_map(|groups| {
+                    let named =
+                        literals.captures.iter().map(|name| groups.get_group_by_name(name)).enumerate();
+                    let captures = named.filter_map(|(nth, span)| Some((nth, span?.range())));
+                    let captures = captures.filter(|(_, range)| !range.is_empty()).collect();
+                    Some(at(groups.get_match()?.range(), captures))
                 }));
             }
         }
@@ -213,15 +211,11 @@ impl Matcher {
     }
 }
 
-fn leading_literals(patterns: &[Pattern], wanted: impl Fn(&Pattern, &str) -> bool) -> Vec<(String, usize)> {
-    let mut literals = Vec::new();
-    for (index, pattern) in patterns.iter().enumerate() {
-        let leading = pattern.literals.required.first().into_iter().flatten();
-        literals.extend(
-            leading.filter(|literal| wanted(pattern, literal)).map(|literal| (literal.clone(), index)),
-        );
-    }
-    literals
+/// What the prefilter searches for, each with the index of its pattern.
+fn leading_literals(patterns: &[Pattern]) -> impl Iterator<Item = (&str, usize)> + Clone {
+    patterns.iter().enumerate().flat_map(|(index, pattern)| {
+        pattern.literals.required.first().into_iter().flatten().map(move |literal| (literal.as_str(), index))
+    })
 }
 
 /// The places where a regex of the alternatives `any_of` would match.

@@ -69,7 +69,7 @@ impl Rules {
         let mut signals = std::mem::take(&mut catalogue.signals);
         signals.extend(catalogue.implied_signals());
         let harmless: BTreeSet<&str> = catalogue.harmless.iter().map(|line| line.id.as_str()).collect();
-        let matcher = Matcher::new(&signals, std::mem::take(&mut catalogue.literals), &harmless);
+        let matcher = Matcher::new(&signals, &catalogue.literals, &harmless);
         let roles = Roles::new(&catalogue.endpoints);
         Self { catalogue, signals, matcher, roles }
     }

@@ -5,6 +5,7 @@
 //! the number of literals. Shorter literals go through Aho-Corasick.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
@@ -27,16 +28,16 @@ pub(crate) struct Candidate {
 }
 
 /// A lower-case literal and the pattern that requires it.
-pub(super) type Literal = (String, usize);
+type Literal<'a> = (&'a str, usize);
 
 type Sieve = [u64; SIEVE_WORDS];
 
 struct Fragment {
     word: u64,
-    /// The literal's first word, which rules out most of the places that hold only the fragment.
-    opening: u64,
-    literal: u32,
     offset_in_literal: u32,
+    /// Where its literal is in `LongLiterals::texts`.
+    literal: Range<u32>,
+    pattern: u32,
     /// The next fragment in the same bucket.
     next: u32,
 }
@@ -46,7 +47,7 @@ const NO_FRAGMENT: u32 = u32::MAX;
 
 /// Searches for literals of at least `LONG` bytes.
 pub(super) struct LongLiterals {
-    literals: Vec<Literal>,
+    texts: Vec<u8>,
     /// A bit for each fragment's hash. It is sparse enough to pass under one sample in a hundred by chance.
     sieve: Box<Sieve>,
     /// The same for only the patterns that apply to the system log, which holds most of the bytes.
@@ -57,23 +58,28 @@ pub(super) struct LongLiterals {
 }
 
 impl LongLiterals {
-    pub(super) fn new(literals: Vec<Literal>, applies_to_system_log: impl Fn(usize) -> bool) -> Self {
+    pub(super) fn new<'a>(
+        literals: impl Iterator<Item = Literal<'a>> + Clone,
+        applies_to_system_log: impl Fn(usize) -> bool,
+    ) -> Self {
+        let literals = literals.filter(|(text, _)| text.len() >= LONG);
         let mut system_sieve = Box::new([0; SIEVE_WORDS]);
         let (mut sieve, mut buckets) = (Box::new([0; SIEVE_WORDS]), vec![NO_FRAGMENT; BUCKETS]);
-        let mut fragments = Vec::with_capacity(literals.len() * STRIDE);
+        let (mut texts, mut fragments) = (Vec::new(), Vec::with_capacity(literals.clone().count() * STRIDE));
         let routine = routine_words();
-        for (literal, (text, pattern)) in (0..).zip(&literals) {
-            let in_system_log = applies_to_system_log(*pattern);
-            let opening = text.as_bytes().first_chunk().map_or(0, fold);
+        for (text, pattern) in literals {
+            let in_system_log = applies_to_system_log(pattern);
+            let (literal, pattern) = (texts.len() as u32..(texts.len() + text.len()) as u32, pattern as u32);
+            texts.extend_from_slice(text.as_bytes());
             for (offset_in_literal, word) in rarest_words(text.as_bytes(), &routine) {
                 let (index, bits) = sieve_slot(word);
                 sieve[index] |= bits;
                 system_sieve[index] |= if in_system_log { bits } else { 0 };
                 let next = std::mem::replace(&mut buckets[bucket(word)], fragments.len() as u32);
-                fragments.push(Fragment { word, opening, literal, offset_in_literal, next });
+                fragments.push(Fragment { word, offset_in_literal, literal: literal.clone(), pattern, next });
             }
         }
-        Self { literals, sieve, system_sieve, buckets, fragments }
+        Self { texts, sieve, system_sieve, buckets, fragments }
     }
 
     pub(super) fn find(&self, text: &[u8], is_system_log: bool, found: &mut Vec<Candidate>) {
@@ -95,13 +101,11 @@ impl LongLiterals {
         while let Some(fragment) = self.fragments.get(next as usize) {
             if fragment.word == word
                 && let Some(offset) = at.checked_sub(fragment.offset_in_literal as usize)
-                && text[offset..].first_chunk().map(fold) == Some(fragment.opening)
-                && let (literal, pattern) = &self.literals[fragment.literal as usize]
-                && text
-                    .get(offset..offset + literal.len())
-                    .is_some_and(|it| it.eq_ignore_ascii_case(literal.as_bytes()))
+                && let literal = &self.texts[fragment.literal.start as usize..fragment.literal.end as usize]
+                && text[offset..].first_chunk().map(fold) == literal.first_chunk().map(fold)
+                && text.get(offset..offset + literal.len()).is_some_and(|it| it.eq_ignore_ascii_case(literal))
             {
-                found.push(Candidate { offset, pattern: *pattern });
+                found.push(Candidate { offset, pattern: fragment.pattern as usize });
             }
             next = fragment.next;
         }
@@ -168,13 +172,16 @@ fn rarest_words(literal: &[u8], routine: &[u8]) -> [(u32, u64); STRIDE] {
 
 /// Searches for literals of any length. Built on first use, since most inputs hold few kinds of log.
 pub(super) struct ShortLiterals {
-    literals: Vec<Literal>,
+    literals: Vec<(String, usize)>,
     automaton: OnceLock<Option<AhoCorasick>>,
 }
 
 impl ShortLiterals {
-    pub(super) fn new(literals: Vec<Literal>) -> Self {
-        Self { literals, automaton: OnceLock::new() }
+    pub(super) fn new<'a>(literals: impl Iterator<Item = Literal<'a>>) -> Self {
+        Self {
+            literals: literals.map(|(text, pattern)| (text.into(), pattern)).collect(),
+            automaton: OnceLock::new(),
+        }
     }
 
     pub(super) fn find(&self, text: &[u8], found: &mut Vec<Candidate>) {

@@ -65,14 +65,11 @@ impl<'a> Reader<'a> {
         let kind = if self.log.kind == LogKind::Status { LogKind::Message } else { self.log.kind };
         let candidates = self.log.rules.matcher.candidates(text, kind);
         let mut candidates = &candidates[..];
-        let mut start = 0;
-        for line in unwrapped.text.split('\n') {
-            let range = start..start + line.len();
-            start = range.end + 1;
-            let (on_line, later) =
-                candidates.split_at(candidates.iter().take_while(|it| it.offset < start).count());
+        for range in unwrapped.lines() {
+            let on_line = candidates.iter().take_while(|it| it.offset <= range.end).count();
+            let (on_line, later) = candidates.split_at(on_line);
             candidates = later;
-            if !line.trim().is_empty() {
+            if !unwrapped.text[range.clone()].trim().is_empty() {
                 self.read_line(unwrapped, range, kind, &patterns_of(on_line));
             }
         }

@@ -30,7 +30,7 @@ pub(super) fn strip_controls(line: &str) -> Cow<'_, str> {
     let mut parts = line.split('\x1b');
     let first = parts.next().unwrap_or_default().to_string();
     let text = parts.fold(first, |text, part| text + after_colour_code(part).unwrap_or(part));
-    text.replace('\0', "").into()
+    if text.contains('\0') { text.replace('\0', "").into() } else { text.into() }
 }
 
 /// What follows `[31;1m`.

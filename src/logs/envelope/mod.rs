@@ -37,7 +37,8 @@ impl Unwrapped {
     /// Only splits `bytes` where a trace glues lines together. For logs that no one has pasted.
     pub(crate) fn plain(bytes: &[u8], first_line: u64) -> Self {
         let mut plain = Self { text: String::with_capacity(bytes.len() + 1), origins: Vec::new() };
-        for (line, number) in decode(bytes).split('\n').zip(first_line..) {
+        let source = decode(bytes);
+        for (line, number) in line_ranges(&source).map(|range| &source[range]).zip(first_line..) {
             plain.origins.push((plain.text.len(), number));
             match memchr::memchr3(0, 0x1b, b'\r', line.as_bytes()) {
                 None => plain.push_line(line),
@@ -53,6 +54,11 @@ impl Unwrapped {
             self.text.push_str(part);
             self.text.push('\n');
         }
+    }
+
+    /// Where each line of the text is.
+    pub(crate) fn lines(&self) -> impl Iterator<Item = Range<usize>> {
+        line_ranges(&self.text)
     }
 
     /// The source lines that were joined with a space to make `line`, if there are several.
@@ -79,6 +85,11 @@ impl Unwrapped {
         let after = self.origins.partition_point(|(start, _)| *start <= offset);
         self.origins.get(after.saturating_sub(1)).map_or(1, |(_, line)| *line)
     }
+}
+
+fn line_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end))
 }
 
 /// UTF-8, with any stray byte read as Windows-1252, which covers Latin-1.

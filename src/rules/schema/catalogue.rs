@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use toml::de::{DeArray, DeTable, DeValue, Deserializer};
@@ -23,7 +24,7 @@ pub(crate) struct Catalogue {
     /// Names that were replaced or switched off. Other entries may still mention them.
     pub retired: BTreeSet<String>,
     /// By pattern.
-    pub literals: BTreeMap<String, Literals>,
+    pub literals: BTreeMap<String, Arc<Literals>>,
 }
 
 impl Catalogue {
