@@ -48,6 +48,15 @@ fn wrapped_lines_are_joined_and_keep_their_numbers() {
 }
 
 #[test]
+fn a_wrap_from_before_the_escaping_is_joined() {
+    let text = r"Failed in downloading. Error: The remote name could not \\r\\nbe resolved\r\nAt line:1\r\n> \r\nnext";
+    assert_eq!(
+        lines(text),
+        ["Failed in downloading. Error: The remote name could not be resolved", "At line:1", "> ", "next"]
+    );
+}
+
+#[test]
 fn log_lines_stay_apart() {
     let journal =
         "Mar  4 10:00:09 aks-1 kubelet[2]: first of two\nMar  4 10:00:09 aks-1 kubelet[2]: other of two";

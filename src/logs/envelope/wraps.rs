@@ -2,8 +2,9 @@
 
 use crate::logs::{Header, trace};
 
+pub(super) const NARROWEST: usize = 36;
 /// No one wraps narrower or wider than this.
-const WIDTHS: std::ops::RangeInclusive<usize> = 36..=260;
+const WIDTHS: std::ops::RangeInclusive<usize> = NARROWEST..=260;
 const CONSOLE_WIDTHS: [usize; 4] = [80, 100, 120, 132];
 
 /// What stood between a line and the next.
@@ -122,7 +123,7 @@ impl<'a> Break<'a> {
     fn continues(&self, margin: usize) -> bool {
         // People edit what they paste, so the margin is ragged.
         let (next, overflows) = (self.next.trim_start(), self.overflows(margin - margin / 10));
-        let is_long = self.width >= *WIDTHS.start();
+        let is_long = self.width >= NARROWEST;
         if self.is_escaped {
             return overflows || (is_long && !next.starts_with(['"', '}', ']']));
         }
