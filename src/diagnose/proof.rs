@@ -12,6 +12,8 @@ use crate::scan::{Example, Source, is_alarming};
 
 pub(super) const MOST_QUOTES: usize = 8;
 const MOST_LOOSE_ERRORS: usize = 4;
+/// An excerpt of up to this many lines is all about one event.
+const BRIEF_EXCERPT: u64 = 12;
 
 impl<'o, 'a> Case<'o, 'a> {
     /// The most telling first, and none twice.
@@ -69,12 +71,13 @@ impl<'o, 'a> Case<'o, 'a> {
     }
 
     /// Someone picked an excerpt's lines, so its other errors may say what no rule knows: any of them if the
-    /// cause is vague, and those right beside it if it is specific.
+    /// cause is vague, and those close to it if it is specific.
     fn loose_errors(&self, ranked: &Ranked<'o, 'a>) -> Vec<&'o Observation<'a>> {
         let specific =
             ranked.finding().filter(|finding| finding.rule.tier == Tier::Specific).map(|it| it.lead.last);
+        let reach = if self.record.lines <= BRIEF_EXCERPT { BRIEF_EXCERPT } else { 2 };
         let is_near = |line: &Example| {
-            specific.is_none_or(|it| it.file == line.file && it.line.abs_diff(line.line) <= 2)
+            specific.is_none_or(|it| it.file == line.file && it.line.abs_diff(line.line) <= reach)
         };
         let wrappers =
             ranked.symptoms.iter().filter(|it| specific.is_some() || it.rule.category == Category::Unknown);
@@ -103,10 +106,12 @@ impl<'o, 'a> Case<'o, 'a> {
     }
 }
 
-/// As opposed to a key of the JSON around an error, or a pointer to the documentation.
+/// As opposed to a key of the JSON around an error, a lead-in, or a pointer to the documentation.
 fn is_error_sentence(text: &str) -> bool {
+    let is_json_log = ["{\"log\":", "{\"level\":"].iter().any(|start| text.starts_with(start));
     is_alarming(text.as_bytes())
         && text.split(' ').count() >= 4
-        && !text.starts_with(['"', '{', '+'])
+        && (is_json_log || !text.starts_with(['"', '{', '+']))
         && !text.contains("aka.ms/")
+        && !text.ends_with("following error:")
 }

@@ -9,7 +9,7 @@ use super::Log;
 use super::sighting::{Sighting, Source, Spot, Value};
 use crate::logs::mask;
 
-const ALARMING: [&str; 24] = [
+const ALARMING: [&str; 29] = [
     "error",
     "fail",
     "fatal",
@@ -34,6 +34,11 @@ const ALARMING: [&str; 24] = [
     "read-only",
     "fallen",
     "unexpected",
+    "unknown ",
+    "unsupported",
+    "not supported",
+    "forbidden",
+    "exception",
 ];
 static ALARMING_WORDS: LazyLock<Option<AhoCorasick>> =
     LazyLock::new(|| AhoCorasick::builder().ascii_case_insensitive(true).build(ALARMING).ok());
