@@ -16,19 +16,27 @@ pub(super) fn secret_after(text: &[u8], word: &Span) -> Option<Span> {
             keys::flag_value(text, at)?
         }
         b"-u" | b"-U" | b"--user" | b"--proxy-user" | b"--creds" => after_user(text, word.end)?,
-        [b'-', b'p', attached @ ..] if follows_login(text, word.start) => match byte(text, word.start + 2) {
-            b' ' | b'\n' => keys::flag_value(text, word.end)?,
-            b'=' => syntax::value(text, word.end + 1),
-            _ if syntax::is_word(attached) => return None,
-            _ => syntax::value(text, word.start + 2),
-        },
+        [b'-', b'p', attached @ ..] if follows(text, word.start, &["login", "sshpass"]) => {
+            match byte(text, word.start + 2) {
+                b' ' | b'\n' => keys::flag_value(text, word.end)?,
+                b'=' => syntax::value(text, word.end + 1),
+                _ if syntax::is_word(attached) => return None,
+                _ => syntax::value(text, word.start + 2),
+            }
+        }
+        // curl takes its short options run together, and with their value attached.
+        [b'-', options @ ..] if follows(text, word.start, &["curl"]) && !options.starts_with(b"-") => {
+            let end =
+                word.start + 2 + options.iter().position(|option| option.eq_ignore_ascii_case(&b'u'))?;
+            if end == word.end { after_user(text, end)? } else { password_at(text, end)? }
+        }
         _ => return None,
     };
     (!syntax::is_placeholder(slice(text, secret.clone()))).then_some(secret)
 }
 
-/// Whether the flag at `at` belongs to `docker login`, `az login`, `sshpass` or the like.
-fn follows_login(text: &[u8], at: usize) -> bool {
+/// Whether the flag at `at` belongs to a command with one of `words` in it, such as `login`.
+fn follows(text: &[u8], at: usize, words: &[&str]) -> bool {
     let mut start = skip_back(text, at, |b| !b"\n|;".contains(&b));
     // The command may be wrapped.
     while byte_before(text, start) == b'\n'
@@ -39,15 +47,22 @@ fn follows_login(text: &[u8], at: usize) -> bool {
         start = skip_back(text, start - 1, |b| !b"\n|;".contains(&b));
     }
     let command = slice(text, start..at);
-    command.split(|b| b" \n".contains(b)).any(|word| word == b"login" || word.ends_with(b"sshpass"))
+    command.split(|b| b" \n".contains(b)).any(|word| {
+        let program = word.rsplit(|b| b"/\"'".contains(b)).next().unwrap_or(word);
+        words.iter().any(|known| program == known.as_bytes())
+    })
 }
 
 /// The password of curl's `-u user:password`.
 fn after_user(text: &[u8], flag_end: usize) -> Option<Span> {
     let start = if byte(text, flag_end) == b'=' { flag_end + 1 } else { skip_gap(text, flag_end) };
+    password_at(text, start).filter(|_| start > flag_end)
+}
+
+fn password_at(text: &[u8], start: usize) -> Option<Span> {
     let user = syntax::after_quote(text, start).unwrap_or(start);
     let colon = skip(syntax::within_reach(text, user), user, |b| syntax::is_name(b) || b".@\\".contains(&b));
-    let is_user = start > flag_end && slice(text, user..colon).iter().any(u8::is_ascii_alphabetic);
+    let is_user = slice(text, user..colon).iter().any(u8::is_ascii_alphabetic);
     (is_user && byte(text, colon) == b':').then(|| colon + 1..syntax::value(text, start).end)
 }
 

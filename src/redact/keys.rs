@@ -18,7 +18,7 @@ enum Kind {
 }
 
 /// Last words of keys, in lower case and without `-` or `_`.
-const ENDINGS: [(&str, Kind); 24] = [
+const ENDINGS: [(&str, Kind); 25] = [
     ("password", Kind::Password),
     ("passwd", Kind::Password),
     ("passphrase", Kind::Password),
@@ -33,6 +33,7 @@ const ENDINGS: [(&str, Kind); 24] = [
     ("privatekey", Kind::Token),
     ("secretkey", Kind::Token),
     ("sharedkey", Kind::Token),
+    ("subscriptionkey", Kind::Token),
     ("workspacekey", Kind::Token),
     ("keydata", Kind::Token),
     ("customdata", Kind::Token),
@@ -74,6 +75,11 @@ pub(super) fn secret_after(text: &[u8], key: &Span) -> Option<Span> {
 fn kind_of(name: &[u8]) -> Option<Kind> {
     if name.len() < 5 {
         return is_any(name, &["sig", "auth", "pwd", "pass"]).then_some(Kind::Parameter);
+    }
+    // These are too short to count at the end of just any word.
+    let ends_with = |end: &str| is_any(slice(name, name.len().saturating_sub(end.len())..name.len()), &[end]);
+    if ["_pwd", "-pwd", "_pass", "-pass"].into_iter().any(ends_with) {
+        return Some(Kind::Password);
     }
     // Nearly every word leaves here, on its last three letters.
     let mut last = *name.last_chunk::<3>()?;
