@@ -18,8 +18,8 @@ static RESOURCE: Pattern = Pattern::new(|| {
 });
 
 /// Directories that say nothing about their owner.
-const COMMON_DIRECTORIES: [&str; 12] =
-    ["", "-", ".", "..", "stdin", "host", "var", "log", "lib", "etc", "azure", "aks"];
+const COMMON_DIRECTORIES: [&str; 14] =
+    ["", "-", ".", "..", "stdin", "host", "var", "run", "log", "lib", "etc", "azure", "aks", "collect"];
 
 /// What stands before a name that is also an ordinary word.
 const INTRODUCTIONS: [&str; 10] =
@@ -107,15 +107,20 @@ impl Names {
             .fold(text.to_owned(), |text, name| swap_name(&text, name, &input(name)))
     }
 
-    /// A path from the input's root, without the names of inputs and inner archives.
+    /// A path from the input's root, without the names of inputs, wrapper folders and inner archives.
     pub(super) fn in_file(&self, file: &str) -> String {
         let is_inputs = |part: &str| self.inputs.iter().any(|path| components(path).any(|name| name == part));
-        let swap = |part: &str| match part.strip_suffix('!') {
-            Some(archive) => input(archive) + "!",
-            None if is_inputs(part) => input(part),
-            None => part.to_owned(),
-        };
-        file.split('/').map(swap).collect::<Vec<_>>().join("/")
+        let (mut parts, mut in_node) = (file.split('/').peekable(), false);
+        let mut swapped = Vec::new();
+        while let Some(part) = parts.next() {
+            in_node = !part.ends_with('!') && (in_node || COMMON_DIRECTORIES.contains(&part));
+            swapped.push(match part.strip_suffix('!') {
+                Some(archive) => input(archive) + "!",
+                None if is_inputs(part) || (!in_node && parts.peek().is_some()) => input(part),
+                None => part.to_owned(),
+            });
+        }
+        swapped.join("/")
     }
 }
 

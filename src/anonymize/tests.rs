@@ -100,6 +100,7 @@ fn hides_the_inputs_path_and_an_unusual_node_name() {
     report.node.name = Some(text("billing"));
     report.summary =
         text("contoso outage.zip: Jun 13 07:20:04 billing kubelet[1]: node \"billing\" not found");
+    report.causes[0].evidence[0].file = text("contoso-prod/var/log/syslog");
     report.coverage.read[0].file = text("contoso outage.zip/inner.zip!/var/log/syslog");
     report.coverage.read[1].file = text("cluster-provision.log");
     let report = anonymize(report);
