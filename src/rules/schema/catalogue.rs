@@ -51,11 +51,16 @@ impl Catalogue {
         let mut seen = BTreeMap::new();
         for (name, text) in files {
             let (file, headings) = parse(name, text)?;
-            for Heading { id, origin, enabled } in headings {
+            for Heading { id, origin, enabled, is_bare } in headings {
                 if let Some(earlier) = seen.insert(id.clone(), origin.clone()) {
                     return Err(format!("{origin}: the id '{id}' is already used at {earlier}"));
                 }
                 if !enabled && !self.origins.contains_key(&id) {
+                    if is_bare {
+                        return Err(format!(
+                            "{origin}: there is no '{id}' to switch off; `rules list` gives the ids"
+                        ));
+                    }
                     self.retired.insert(id.clone());
                 }
                 self.retire(&id);
@@ -110,6 +115,8 @@ struct Heading {
     id: String,
     origin: String,
     enabled: bool,
+    /// Whether it has no more than an id, and so can only mean another entry.
+    is_bare: bool,
 }
 
 fn parse(name: &str, text: &str) -> Result<(RuleFile, Vec<Heading>), String> {
@@ -134,7 +141,7 @@ fn parse(name: &str, text: &str) -> Result<(RuleFile, Vec<Heading>), String> {
                 }
                 let id = table.get("id").and_then(|id| id.get_ref().as_str());
                 let id = id.ok_or(format!("{origin}: this entry needs an id"))?.to_string();
-                headings.push(Heading { id, origin, enabled });
+                headings.push(Heading { id, origin, enabled, is_bare: table.len() == 1 });
             }
             if enabled {
                 kept.push(entry);
