@@ -8,7 +8,9 @@ use crate::redact::Redacted;
 #[non_exhaustive]
 pub enum Error {
     /// The path names nothing.
-    #[error("{input} does not exist; check the path, or use - to read a pasted error from stdin")]
+    #[error(
+        "{input} does not exist; check the path, use - to paste an error, or explain to look up an exit code"
+    )]
     #[non_exhaustive]
     NotFound {
         /// The input, as the user named it.
@@ -69,6 +71,17 @@ pub enum Error {
     NoLogs {
         /// The input, as the user named it.
         input: Redacted,
+    },
+    /// The inputs hold the provisioning logs of more than one node.
+    #[error(
+        "{input} holds the logs of {count} nodes; name one of them, or give their folder to aks-triage batch"
+    )]
+    #[non_exhaustive]
+    SeveralNodes {
+        /// The inputs, as the user named them.
+        input: Redacted,
+        /// How many nodes.
+        count: usize,
     },
     /// A rule file is invalid. The text names the file and the line.
     #[error("{0}")]

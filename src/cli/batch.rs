@@ -153,16 +153,15 @@ fn diagnose(found: &Found, rules: &Rules, options: &Options) -> Outcome {
     let report = match crate::diagnose(&inputs, rules, options) {
         Ok(report) if is_candidate && shows_no_node(&report) => return NO_SIGN,
         Err(Error::NoLogs { .. }) if is_candidate => return NO_SIGN,
+        Err(Error::SeveralNodes { count, .. }) => {
+            return error(format!("it holds the logs of {count} nodes; unpack it and give the folder"));
+        }
         Ok(report) => report,
         Err(reason) => return error(reason.to_string()),
     };
-    let (read, problems) = (&report.coverage.read, &report.coverage.problems);
-    match (discover::count_nodes(read.iter().map(|it| it.file.as_str())), problems.first()) {
-        (count @ 2.., _) => {
-            error(format!("it holds the logs of {count} nodes; unpack it and give the folder"))
-        }
+    match report.coverage.problems.first() {
         // All such reports have one fingerprint, and would count as copies of each other.
-        (_, Some(loss)) if read.is_empty() => error(loss.what.to_string()),
+        Some(loss) if report.coverage.read.is_empty() => error(loss.what.to_string()),
         _ => Outcome::Row(Row::Report(Box::new(report))),
     }
 }

@@ -51,14 +51,15 @@ pub(super) fn show(report: &Report, output: Output, format: Format) -> Status {
 
 fn report(paths: &[PathBuf], common: &Common) -> Result<Report, Failure> {
     if let [path] = paths
-        && let Some(stored) = stored_report(path)?
+        && common.baseline.is_none()
+        && let Some(file) = open_stored(path)
     {
-        if common.baseline.is_some() {
-            return Err(Failure(
-                "a stored report holds no logs to compare; give --baseline the node's logs".into(),
-            ));
-        }
+        let stored = read_stored(path, file)?;
         return Ok(if common.anonymize { anonymize(stored) } else { stored });
+    }
+    if let Some(path) = paths.iter().chain(&common.baseline).find(|path| open_stored(path).is_some()) {
+        let name = path.display();
+        return Err(Failure(format!("{name} is a stored report, which holds no logs; give the node's logs")));
     }
     if paths.iter().any(|path| path == Path::new("-")) && io::stdin().is_terminal() {
         note(&format!(
@@ -70,18 +71,22 @@ fn report(paths: &[PathBuf], common: &Common) -> Result<Report, Failure> {
     Ok(crate::diagnose(&inputs, common.load_rules()?, &common.options())?)
 }
 
-/// The report in `path`, if that is what it holds. Scanning one would only find its quotes again.
-fn stored_report(path: &Path) -> Result<Option<Report>, Failure> {
-    let Some(Ok(mut file)) = path.is_file().then(|| File::open(path)) else { return Ok(None) };
+/// The file at `path`, if it holds reports of ours. Scanning those would only find their quotes again.
+fn open_stored(path: &Path) -> Option<File> {
+    let mut file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
     let mut head = Vec::new();
-    let is_read = (&mut file).take(64).read_to_end(&mut head).and_then(|_| file.rewind()).is_ok();
+    (&mut file).take(4096).read_to_end(&mut head).and_then(|_| file.rewind()).ok()?;
     head.retain(|byte| !byte.is_ascii_whitespace());
-    if !is_read || !head.starts_with(b"{\"schema_version\":") {
-        return Ok(None);
-    }
+    // A batch's JSON Lines can open with the row of an input that could not be read.
+    let is_row =
+        head.starts_with(b"{\"input\":") && memchr::memmem::find(&head, b"\",\"error\":\"").is_some();
+    (is_row || head.starts_with(b"{\"schema_version\":")).then_some(file)
+}
+
+fn read_stored(path: &Path, file: File) -> Result<Report, Failure> {
     let name = path.display();
     match serde_json::from_reader::<_, Report>(BufReader::new(file)) {
-        Ok(report) if report.schema_version <= SCHEMA_VERSION => Ok(Some(report)),
+        Ok(report) if report.schema_version <= SCHEMA_VERSION => Ok(report),
         Ok(_) => Err(Failure(format!("{name} was written by a newer release; upgrade aks-triage"))),
         Err(error) => Err(Failure(format!(
             "{name} is not one node's whole report ({error}); for JSON Lines, use aks-triage merge"

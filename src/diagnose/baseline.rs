@@ -18,6 +18,7 @@ impl<'o, 'a> Case<'o, 'a> {
     pub(super) fn compare(&self, healthy: &Case<'_, '_>) -> Comparison {
         Comparison {
             input: Redacted::new(&healthy.record.input),
+            has_problem: healthy.verdict(&healthy.rank(healthy.findings().0)).0.is_problem(),
             lines: self.own_error_lines(healthy),
             divergence: divergence(&self.step_titles(), &healthy.step_titles()),
             facts: self.differing_facts(healthy),

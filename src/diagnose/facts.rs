@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use chrono::TimeDelta;
+
 use super::observation::Observation;
 use crate::logs::Header;
 use crate::redact::Redacted;
@@ -10,6 +12,8 @@ use crate::scan::{Example, is_alarming};
 
 /// A longer value is cut in prose; the evidence has the rest.
 const LONGEST_VALUE: usize = 160;
+/// What a unit said longer than this before it died has nothing to do with that.
+const LAST_BREATH: TimeDelta = TimeDelta::minutes(10);
 /// Facts that steer the engine, and tell a reader nothing.
 const INTERNAL: [&str; 2] = ["provisions", "time"];
 
@@ -88,7 +92,14 @@ pub(super) fn last_words(observation: &Observation<'_>) -> Option<Example> {
     observation.signal.filter(|signal| signal.last_words)?;
     let unit = observation.fact("unit")?;
     let unit = unit.strip_suffix(".service").unwrap_or(&unit).as_bytes();
+    let is_old = |header: &Header<'_>| {
+        header
+            .stamp
+            .zip(observation.last.stamp)
+            .is_some_and(|(said, died)| (died.time - said.time).abs() > LAST_BREATH)
+    };
     let is_units = |header: &Header<'_>, message: &[u8]| match header.program {
+        _ if is_old(header) => false,
         Some(program) => program.starts_with(unit),
         // Without a prefix, only systemd's own lines can be told from the unit's.
         None => !message.is_empty() && !message.strip_prefix(unit).is_some_and(|rest| rest.starts_with(b".")),

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use super::clock::{Clock, Time};
 use super::node::Identity;
 use super::outcome::Outcome;
+use crate::logs::event;
 use crate::logs::sniff::EXCERPT_LINES;
 use crate::report::Evidence;
 use crate::rules::schema::{LogKind, Signal, names};
@@ -60,19 +61,24 @@ impl Observation<'_> {
         self.origin < Origin::EarlierRun
     }
 
-    /// Whether this was last seen after `other` was. Within a second, or with no times, only one file can tell.
+    /// Whether this was last seen after `other` was. Within a second, or with no times, only one file can tell:
+    /// by the ages of its events, or else by the order of its lines.
     pub(super) fn is_after(&self, other: &Self) -> bool {
         match self.last_time.zip(other.last_time) {
             Some((ours, theirs)) if ours.timestamp() != theirs.timestamp() => ours > theirs,
-            _ => self.last.file == other.last.file && self.last.position() > other.last.position(),
+            _ if self.last.file != other.last.file => false,
+            _ => match event::age(&self.last.message()).zip(event::age(&other.last.message())) {
+                Some((ours, theirs)) if ours != theirs => ours < theirs,
+                _ => self.last.position() > other.last.position(),
+            },
         }
     }
 
-    /// Whether the two are about the same host and unit, as far as both say.
+    /// Whether the two are about the same host, unit and machine, as far as both say.
     pub(super) fn shares_subject_with(&self, other: &Self) -> bool {
         let agree =
             |name| self.fact(name).zip(other.fact(name)).is_none_or(|(a, b)| a.eq_ignore_ascii_case(&b));
-        agree("host") && agree("unit")
+        ["host", "unit", "machine"].into_iter().all(agree)
     }
 
     pub(super) fn quote(&self, clock: Clock, with_neighbours: bool) -> Evidence {

@@ -55,8 +55,10 @@ impl<'a> Results<'_, 'a> {
     }
 
     fn codes(&self, name: &'static str, kinds: &[LogKind]) -> Vec<(u32, &'a Example)> {
-        let lines = self.lines(name, kinds).into_iter();
-        lines.filter_map(|(_, line)| Some((line.fact("code")?.parse().ok()?, line))).collect()
+        let mut lines = self.lines(name, kinds);
+        // The signal that bears the observation's name is the surest; others may have read someone's prose.
+        lines.sort_by_key(|(signal, _)| *signal != name);
+        lines.into_iter().filter_map(|(_, line)| Some((line.fact("code")?.parse().ok()?, line))).collect()
     }
 
     /// The failing code and the line that gives it, from the most trustworthy place that has one.

@@ -75,12 +75,15 @@ impl<'o, 'a> Case<'o, 'a> {
     fn loose_errors(&self, ranked: &Ranked<'o, 'a>) -> Vec<&'o Observation<'a>> {
         let specific =
             ranked.finding().filter(|finding| finding.rule.tier == Tier::Specific).map(|it| it.lead.last);
-        let reach = if self.record.lines <= BRIEF_EXCERPT { BRIEF_EXCERPT } else { 2 };
+        let is_brief = self.record.lines <= BRIEF_EXCERPT;
+        let reach = if is_brief { BRIEF_EXCERPT } else { 2 };
         let is_near = |line: &Example| {
             specific.is_none_or(|it| it.file == line.file && it.line.abs_diff(line.line) <= reach)
         };
-        let wrappers =
-            ranked.symptoms.iter().filter(|it| specific.is_some() || it.rule.category == Category::Unknown);
+        let wrappers = ranked
+            .symptoms
+            .iter()
+            .filter(|it| (specific.is_some() && !is_brief) || it.rule.category == Category::Unknown);
 
         let results =
             [names::STATUS, names::WORDING].into_iter().flat_map(|name| self.observations.named(name));

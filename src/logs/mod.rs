@@ -3,6 +3,7 @@
 mod address;
 mod command;
 mod envelope;
+pub(crate) mod event;
 mod header;
 pub(crate) mod journal;
 mod mask;

@@ -84,6 +84,14 @@ pub(crate) fn traced(line: &str) -> Option<&str> {
     (!is_powershell).then_some(command)
 }
 
+/// Whether a traced `command` stores what another printed, as in `output='Error: ...'`. Scripts that do so
+/// show the error nowhere else.
+pub(crate) fn stores_output(command: &str) -> bool {
+    let name = command.split_once("='").map_or("", |(name, _)| name);
+    let is_variable = name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
+    is_variable && ["output", "Output", "result", "response", "out"].iter().any(|end| name.ends_with(end))
+}
+
 /// Where a new line starts in the middle of `line`, after output that lacked its last line feed.
 pub(crate) fn glued_line(line: &str) -> Option<usize> {
     const STARTS: [&str; 8] = ["'['", "[[ ", "exit", "break", "return ", "sleep ", "ret=", "echo "];
@@ -210,6 +218,12 @@ mod tests {
     fn a_loop_counter_is_no_status() {
         assert_eq!(cue("+ '[' 124 -ne 0 ']'"), Cue::Status(124));
         assert_eq!(cue("+ '[' 49 -eq 50 ']'"), Cue::Housekeeping);
+    }
+
+    #[test]
+    fn only_some_variables_hold_output() {
+        assert!(stores_output("output='Error: no such host'") && stores_output("curl_result='a b'"));
+        assert!(!stores_output("echo output='a b'") && !stores_output("pattern='no such host'"));
     }
 
     #[test]

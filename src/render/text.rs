@@ -60,7 +60,7 @@ fn symptoms(screen: &mut Screen, label: &str, symptoms: &[&Symptom]) {
 }
 
 fn baseline(screen: &mut Screen, comparison: &Comparison) {
-    screen.hang("", BOLD, &format!("Compared with {}", comparison.input));
+    screen.hang("", BOLD, &words::compared_with(comparison));
     if words::is_alike(comparison) {
         screen.hang("   ", PLAIN, words::NO_DIFFERENCE);
     }

@@ -182,6 +182,12 @@ pub(super) fn or_absent(value: &Option<Redacted>) -> &str {
     value.as_deref().unwrap_or("not seen")
 }
 
+pub(super) fn compared_with(comparison: &Comparison) -> String {
+    let warning =
+        if comparison.has_problem { ", which is not healthy either: shared errors do not show" } else { "" };
+    format!("Compared with {}{warning}", comparison.input)
+}
+
 /// Each fact on which the node and its baseline differ.
 pub(super) fn differences(comparison: &Comparison) -> Vec<String> {
     let sentences = comparison.facts.iter().map(|fact| {

@@ -238,6 +238,7 @@ pub(crate) fn crowded() -> Report {
     ];
     report.baseline = Some(Comparison {
         input: text("good.zip"),
+        has_problem: false,
         lines: full_disk().evidence,
         divergence: Some(Divergence {
             after: some("CNI download"),

@@ -65,6 +65,9 @@ pub enum EventKind {
 pub struct Comparison {
     /// The healthy node's input.
     pub input: Redacted,
+    /// Whether it failed or is degraded itself. The error lines that the two share are then left out all the same.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_problem: bool,
     /// Error lines that only this node has, after masking ids and times; the most telling first.
     pub lines: Vec<Evidence>,
     /// Where the two provisioning runs part.

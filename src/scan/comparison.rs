@@ -9,7 +9,7 @@ use super::Log;
 use super::sighting::{Sighting, Source, Spot, Value};
 use crate::logs::mask;
 
-const ALARMING: [&str; 29] = [
+const ALARMING: [&str; 33] = [
     "error",
     "fail",
     "fatal",
@@ -39,6 +39,10 @@ const ALARMING: [&str; 29] = [
     "not supported",
     "forbidden",
     "exception",
+    "mismatch",
+    "not match",
+    "n't match",
+    "bug:",
 ];
 static ALARMING_WORDS: LazyLock<Option<AhoCorasick>> =
     LazyLock::new(|| AhoCorasick::builder().ascii_case_insensitive(true).build(ALARMING).ok());

@@ -15,6 +15,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::io::{self, Read};
 use std::sync::Arc;
 
@@ -58,6 +59,13 @@ impl NodeRecord {
     pub(crate) fn kind_of(&self, file: &str) -> LogKind {
         let index = self.files.partition_point(|known| *known.name < *file);
         self.files.get(index).map_or(LogKind::Message, |known| known.kind)
+    }
+
+    /// One node's success would clear another's errors. Copies of one log are of one node.
+    fn count_nodes(&self) -> usize {
+        let mut seen = HashSet::new();
+        let distinct = self.files.iter().filter(|file| seen.insert(file.content_hash));
+        source::discover::count_nodes(distinct.map(|file| &*file.name))
     }
 }
 
@@ -148,7 +156,10 @@ impl Scan<'_> {
         record.lines = record.files.iter().map(|file| file.lines).sum();
         record.files.sort_by(|a, b| (&a.name, a.content_hash).cmp(&(&b.name, b.content_hash)));
         record.stories.sort_by(|a, b| a.file.cmp(&b.file));
-        Ok(record)
+        match record.count_nodes() {
+            count @ 2.. => Err(Error::SeveralNodes { input: Redacted::new(&record.input), count }),
+            _ => Ok(record),
+        }
     }
 
     fn stream(self, file: Arc<str>, stream: Stream<'_>, findings: &Findings) -> io::Result<()> {

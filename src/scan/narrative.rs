@@ -88,11 +88,12 @@ impl<'a> Reader<'a> {
         let is_output = self.in_trace && !is_logged && cue == Cue::Output;
         let ends_run = matches!(cue, Cue::Fails(_) | Cue::RunFinishes);
 
-        let mut sightings = self.sightings(&spot, spot.line(kind, traced), patterns);
+        let is_command = trace::traced(line).is_some_and(|command| !trace::stores_output(command));
+        let mut sightings = self.sightings(&spot, spot.line(kind, is_command), patterns);
         // Two lines that only looked like one wrapped line must not lose their starts and ends.
         for part in unwrapped.joined_parts(range.clone()) {
             let (part, anchored) = (Spot::new(spot.text, part), rules.matcher.anchored(patterns));
-            let mut more = self.sightings(&part, part.line(kind, traced), &anchored);
+            let mut more = self.sightings(&part, part.line(kind, is_command), &anchored);
             more.retain(|new| {
                 !sightings.iter().any(|it| {
                     it.source == new.source && it.span.end > new.span.start && new.span.end > it.span.start

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::support::{
-    BUNDLE, Files, bundle, command, finish, gist, json, node, run, text_of, write_tree, zip,
+    BUNDLE, Files, HEALTHY, bundle, command, finish, gist, json, node, run, text_of, write_tree, zip,
 };
 
 fn without_input(mut report: Value) -> Value {
@@ -130,4 +130,30 @@ fn bad_input_gets_one_sentence_and_status_2() {
 #[test]
 fn no_arguments_print_help() {
     assert!(run(&[]).stderr.contains("Examples:"));
+}
+
+#[test]
+fn several_nodes_are_not_blended_into_one() {
+    for args in [&["testdata/nodes"][..], &[BUNDLE, HEALTHY]] {
+        let run = run(args);
+        assert!(run.status == 2 && run.stderr.contains("aks-triage batch"), "{}", run.stderr);
+    }
+    assert_eq!(run(&[HEALTHY, &format!("./{HEALTHY}")]).status, 0);
+}
+
+#[test]
+fn a_stored_report_is_never_scanned_as_a_log() {
+    let stored = "testdata/stored/report-1.json";
+    for args in [&[stored, BUNDLE][..], &[BUNDLE, "--baseline", stored]] {
+        assert!(run(args).stderr.contains("report-1.json is a stored report"));
+    }
+    let rows = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&rows, r#"{"input":"a.zip","error":"it is empty"}"#).unwrap();
+    assert!(run(&[text_of(rows.path())]).stderr.contains("use aks-triage merge"));
+}
+
+#[test]
+fn a_baseline_that_failed_too_is_pointed_out() {
+    let warns = |args: &[&str]| run(args).stdout.contains("not healthy either");
+    assert!(warns(&[HEALTHY, "--baseline", BUNDLE]) && !warns(&[BUNDLE, "--baseline", HEALTHY]));
 }

@@ -170,3 +170,9 @@ fn lines_that_happen_to_be_equally_long_stay_apart() {
     let failure = |host: &str| format!("curl: (6) Could not resolve host: {host}.microsoft.com\n");
     assert_eq!(gist(&paste(failure("aaa") + &failure("mcr") + "+ exit 50")), "failed 50 dns.public-name");
 }
+
+#[test]
+fn the_extensions_own_status_beats_one_that_someone_typed() {
+    let text = "We had exit status=50 last week.\n\nEnable failed: command terminated with exit status=52";
+    assert_eq!(paste(text).provisioning.exit_code, Some(52));
+}

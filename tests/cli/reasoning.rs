@@ -191,3 +191,38 @@ fn a_new_host_name_is_still_this_node() {
     let report = bundle(&vec![("etc/hostname".into(), "aks-web-1".into()), ("syslog".into(), syslog.into())]);
     assert!(gist(&report).starts_with("degraded - disk."));
 }
+
+#[test]
+fn a_daemon_that_died_counts_until_it_starts_again() {
+    let joined = [("Dec 31 23:51:00", KUBELET), ("Dec 31 23:51:10", REGISTERED), ("Dec 31 23:51:20", READY)];
+    for (unit, starts, cause) in [
+        ("kubelet", KUBELET, "kubelet.exits"),
+        ("containerd", "systemd[1]: Started containerd container runtime.", "runtime.stays-down"),
+    ] {
+        let dies = format!("systemd[1]: {unit}.service: Failed with result 'signal'.");
+        let then = |next| {
+            let later = [
+                ("Jan  1 09:00:00", &*dies),
+                ("Jan  1 09:00:05", next),
+                ("Jan  1 11:00:00", "cron[5]: tick"),
+            ];
+            gist(&provisioned(&[&joined[..], &later].concat()))
+        };
+        assert_eq!(then("cron[5]: tick"), format!("degraded 0 {cause}"));
+        assert_eq!(then(starts), "healthy 0");
+    }
+}
+
+#[test]
+fn last_words_are_not_days_old() {
+    let report = provisioned(&[
+        ("Dec 31 23:51:00", "kubelet[9]: an old error"),
+        ("Jan  2 09:00:00", "systemd[1]: Dependency failed for Kubelet."),
+        (
+            "Jan  2 09:00:00",
+            "systemd[1]: kubelet.service: Job kubelet.service/start failed with result 'dependency'.",
+        ),
+    ]);
+    assert_eq!(gist(&report), "failed 0 kubelet.gave-up");
+    assert!(report.causes[0].evidence.iter().all(|quote| !quote.text.contains("an old error")));
+}

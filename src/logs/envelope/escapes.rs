@@ -1,6 +1,6 @@
 //! Undoes JSON and HTML escapes, however often they were applied, and splits flattened output again.
 
-use super::wraps::NARROWEST;
+use super::wraps::{NARROWEST, WIDEST};
 use super::{Unwrapped, frames};
 
 /// What follows these began on a new line, before the portal flattened it.
@@ -52,7 +52,7 @@ fn unescape(rest: &str, out: &mut String) -> usize {
         |out: &str| !after.starts_with("n[") && !after.starts_with("r\\") && in_windows_path(out);
     match after.as_bytes() {
         [b'n' | b'r' | b't', ..] if keeps_backslash(out) || is_bash_pattern(out, after) => {}
-        [b'r', rest @ ..] if let Some(length) = rest_of_word_wrap(out, rest) => return slashes + 1 + length,
+        _ if let Some(length) = word_wrap(out, after) => return slashes + length,
         [b'n', ..] => return replace(out, "\n", slashes + 1),
         // Progress meters end their lines with a bare carriage return.
         [b'r', next, ..] if *next != b'\\' => return replace(out, "\n", slashes + 1),
@@ -81,13 +81,15 @@ fn replace(out: &mut String, with: &str, consumed: usize) -> usize {
 }
 
 /// PowerShell wraps an error before it is escaped, and leaves the space at the end of the full line. Given the
-/// text on both sides of an escaped carriage return, the length of the line feed of such a wrap.
-fn rest_of_word_wrap(before: &str, after: &[u8]) -> Option<usize> {
-    let slashes = after.iter().take_while(|byte| **byte == b'\\').count();
-    let line = before.bytes().rev().take_while(|byte| *byte != b'\n');
-    let is_full = before.ends_with(' ') && line.take(NARROWEST).count() == NARROWEST;
-    let goes_on = matches!(after[slashes..], [b'n', next, ..] if !b"+ \\".contains(&next));
-    (slashes > 0 && is_full && goes_on).then_some(slashes + 1)
+/// text on both sides of an escape's backslashes, the length of the rest of such a line break.
+fn word_wrap(before: &str, after: &str) -> Option<usize> {
+    let line_feed = after.strip_prefix("r\\").map_or(after, |rest| rest.trim_start_matches('\\'));
+    let next = line_feed.strip_prefix('n').filter(|_| before.ends_with(' '))?;
+    let line =
+        before[before.ceil_char_boundary(before.len().saturating_sub(WIDEST))..].rsplit('\n').next()?;
+    let is_from_windows = line_feed.len() < after.len() || line.contains(" : ");
+    let goes_on = !next.starts_with(['+', ' ', '\\']);
+    (is_from_windows && line.len() >= NARROWEST && goes_on).then_some(after.len() - next.len())
 }
 
 /// Whether `text` ends inside something like `C:\k`, short of a file's extension.

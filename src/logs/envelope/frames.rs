@@ -57,7 +57,10 @@ fn without_frame(line: &str) -> Option<&str> {
     let after_bar = text.strip_prefix(['>', '│', '╷', '╵']).or_else(|| text.strip_prefix("| "));
     let after_bar = after_bar.map(|rest| rest.strip_prefix(' ').unwrap_or(rest));
     let after_bold = || text.strip_prefix("**").filter(|rest| !rest.starts_with([' ', '*']));
-    after_bar.or_else(after_bold).or_else(|| text.strip_prefix("##[error]")).or_else(|| after_ci_stamp(text))
+    // `gh run view --log` puts the job and the step first.
+    let after_job = || after_ci_stamp(text.splitn(3, '\t').nth(2)?);
+    let after_mark = after_bar.or_else(after_bold).or_else(|| text.strip_prefix("##[error]"));
+    after_mark.or_else(|| after_ci_stamp(text)).or_else(after_job)
 }
 
 /// GitHub Actions and Azure Pipelines write seven decimals and a Z; Jenkins and GitLab use brackets.

@@ -25,6 +25,7 @@ fn windows_paths_and_bash_patterns_keep_their_backslashes() {
 fn frames_come_off() {
     let text = "2025-03-04T10:00:09.1234567Z > │ \x1b[31m**Error: “it”\u{a0}broke**\x1b[0m^M\r\n** server can't find x";
     assert_eq!(lines(text), ["Error: \"it\" broke", "** server can't find x"]);
+    assert_eq!(lines("deploy\tRun az\t2025-03-04T10:00:09.1234567Z + exit 5"), ["+ exit 5"]);
 }
 
 #[test]
@@ -53,6 +54,20 @@ fn a_wrap_from_before_the_escaping_is_joined() {
     assert_eq!(
         lines(text),
         ["Failed in downloading. Error: The remote name could not be resolved", "At line:1", "> ", "next"]
+    );
+    let error = "Get-File : The remote name could not be resolved";
+    assert_eq!(lines(&error.replace("be ", r"be \n")), [error]);
+    assert_eq!(lines(&error.replace(" :", "").replace("be ", r"be \n")).len(), 2);
+}
+
+#[test]
+fn a_space_left_on_a_full_line_marks_a_wrap() {
+    let folded = "Mar  4 10:00:09 aks-1 kubelet[2]: E0304   \n21 main.go:7] The server cannot find \nexample.com: NXDOMAIN";
+    assert_eq!(
+        lines(folded),
+        [
+            "Mar  4 10:00:09 aks-1 kubelet[2]: E0304 21 main.go:7] The server cannot find example.com: NXDOMAIN"
+        ]
     );
 }
 

@@ -1,10 +1,10 @@
 //! Tells the line breaks that a terminal or an editor made from the ones that the text had.
 
-use crate::logs::{Header, trace};
+use crate::logs::{Header, event, trace};
 
+/// No one wraps narrower or wider than these.
 pub(super) const NARROWEST: usize = 36;
-/// No one wraps narrower or wider than this.
-const WIDTHS: std::ops::RangeInclusive<usize> = NARROWEST..=260;
+pub(super) const WIDEST: usize = 260;
 const CONSOLE_WIDTHS: [usize; 4] = [80, 100, 120, 132];
 
 /// What stood between a line and the next.
@@ -46,22 +46,34 @@ pub(super) fn separators(lines: &[String]) -> Vec<Separator> {
     let nexts = lines.iter().skip(1).map(String::as_str).chain([""]);
     let breaks: Vec<_> = lines.iter().zip(nexts).map(|(line, next)| Break::new(line, next)).collect();
     // A word longer than the margin overhangs it.
-    let wrapped =
-        breaks.iter().filter(|it| WIDTHS.contains(&it.width) && (it.line.contains(' ') || it.is_open));
+    let wrapped = breaks
+        .iter()
+        .filter(|it| (NARROWEST..=WIDEST).contains(&it.width) && (it.line.contains(' ') || it.is_open));
     let margin = wrapped.map(|it| it.width).max().unwrap_or(usize::MAX);
-    let cut_at = cut_widths(&breaks, margin);
+    let (cut_at, keeps_spaces) = (cut_widths(&breaks, margin), keeps_spaces(&breaks, margin));
     let separator = |it: &Break<'_>| {
-        if !it.is_open {
+        if keeps_spaces && it.is_after_space(margin) {
+            Separator::Space
+        } else if keeps_spaces && it.width == margin && !it.line.contains(' ') {
+            Separator::Nothing
+        } else if !it.is_open {
             Separator::LineFeed
         } else if cut_at.contains(&it.width) && !it.ends_traced_line() {
             Separator::Nothing
-        } else if it.width <= *WIDTHS.end() && it.continues(margin) {
+        } else if it.width <= WIDEST && it.continues(margin) {
             Separator::Space
         } else {
             Separator::LineFeed
         }
     };
     breaks.iter().map(separator).collect()
+}
+
+/// Whether the text was wrapped as `fold -s`, PowerShell and mail do it, leaving the space on the full line.
+fn keeps_spaces(breaks: &[Break<'_>], margin: usize) -> bool {
+    let spaced = breaks.iter().filter(|it| it.line.ends_with(' ') && !it.line.trim().is_empty());
+    let (wrapped, padded): (Vec<_>, Vec<_>) = spaced.partition(|it| it.is_after_space(margin));
+    wrapped.len() >= 2 && wrapped.len() > 2 * padded.len()
 }
 
 /// The widths of the lines that were cut without regard for words.
@@ -93,7 +105,8 @@ impl<'a> Break<'a> {
         // A bare date can be the middle of a wrapped JSON string.
         let is_logged = header.program.is_some()
             || (header.stamp.is_some() && (!is_escaped || next.starts_with("time=")))
-            || next.contains(".go:");
+            || next.contains(".go:")
+            || event::age(next).is_some();
         let is_table = [line, next].iter().all(|row| row.trim().contains("   ")) && !is_escaped;
         let is_open = !is_table && !is_logged && !line.trim().is_empty() && !next.trim().is_empty();
         Self { line, next, width: line.chars().count(), is_escaped, is_open }
@@ -105,6 +118,12 @@ impl<'a> Break<'a> {
 
     fn overflows(&self, margin: usize) -> bool {
         self.width + 1 + self.first_word().chars().count() > margin
+    }
+
+    fn is_after_space(&self, margin: usize) -> bool {
+        const WIDEST_GAP: usize = 4;
+        let gap = self.line.len() - self.line.trim_end().len();
+        (1..=WIDEST_GAP).contains(&gap) && self.width <= margin && self.overflows(margin)
     }
 
     /// Whether the next line starts as lines do, which a cut would seldom leave by chance.

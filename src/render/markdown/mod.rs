@@ -99,7 +99,7 @@ pub(super) fn network_request(doc: &mut Document, cause: &Cause, source: &str, w
 }
 
 fn baseline(doc: &mut Document, comparison: &Comparison) {
-    doc.heading(3, &format!("Compared with {}", comparison.input));
+    doc.heading(3, &words::compared_with(comparison));
     if words::is_alike(comparison) {
         doc.paragraph(words::NO_DIFFERENCE);
     }
