@@ -86,8 +86,8 @@ fn cut_widths(breaks: &[Break<'_>], margin: usize) -> Vec<usize> {
     // Word wrapping fills some lines too, but ends others just where the next word would not fit.
     let by_word =
         open().filter(|it| it.width < margin && it.overflows(margin) && it.continues(margin)).count();
-    let is_console = CONSOLE_WIDTHS.contains(&margin);
-    if full.len() >= 2 - usize::from(is_console) && full.len() > 2 * by_word {
+    let odds = if CONSOLE_WIDTHS.contains(&margin) { 1 } else { 2 };
+    if full.len() >= odds && full.len() > odds * by_word {
         return vec![margin];
     }
     // PowerShell wraps by word, but cuts a URL at the last column or the one before.
