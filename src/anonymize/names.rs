@@ -18,8 +18,8 @@ static RESOURCE: Pattern = Pattern::new(|| {
 });
 
 /// Directories that say nothing about their owner.
-const COMMON_DIRECTORIES: [&str; 14] =
-    ["", "-", ".", "..", "stdin", "host", "var", "run", "log", "lib", "etc", "azure", "aks", "collect"];
+const COMMON_DIRECTORIES: [&str; 12] =
+    ["", "-", ".", "..", "stdin", "host", "var", "log", "lib", "etc", "azure", "aks"];
 
 /// What stands before a name that is also an ordinary word.
 const INTRODUCTIONS: [&str; 10] =
@@ -113,10 +113,12 @@ impl Names {
         let (mut parts, mut in_node) = (file.split('/').peekable(), false);
         let mut swapped = Vec::new();
         while let Some(part) = parts.next() {
-            in_node = !part.ends_with('!') && (in_node || COMMON_DIRECTORIES.contains(&part));
+            in_node =
+                !part.ends_with('!') && (in_node || ["", "var", "etc", "run", "collect"].contains(&part));
+            let is_wrapper = !in_node && parts.peek().is_some() && !COMMON_DIRECTORIES.contains(&part);
             swapped.push(match part.strip_suffix('!') {
                 Some(archive) => input(archive) + "!",
-                None if is_inputs(part) || (!in_node && parts.peek().is_some()) => input(part),
+                None if is_inputs(part) || is_wrapper => input(part),
                 None => part.to_owned(),
             });
         }

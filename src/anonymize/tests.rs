@@ -100,7 +100,7 @@ fn hides_the_inputs_path_and_an_unusual_node_name() {
     report.node.name = Some(text("billing"));
     report.summary =
         text("contoso outage.zip: Jun 13 07:20:04 billing kubelet[1]: node \"billing\" not found");
-    report.causes[0].evidence[0].file = text("contoso-prod/var/log/syslog");
+    report.causes[0].evidence[0].file = text("aks/fabrikam/var/log/calico/cni.log");
     report.coverage.read[0].file = text("contoso outage.zip/inner.zip!/var/log/syslog");
     report.coverage.read[1].file = text("cluster-provision.log");
     let report = anonymize(report);
@@ -110,6 +110,7 @@ fn hides_the_inputs_path_and_an_unusual_node_name() {
         "input-#: Jun 13 07:20:04 node-# kubelet[1]: node \"node-#\" not found"
     );
     assert_eq!(without_hashes(&report.coverage.read[0].file), "input-#/input-#!/var/log/syslog");
+    assert_eq!(without_hashes(&report.causes[0].evidence[0].file), "aks/input-#/var/log/calico/cni.log");
     assert_eq!(report.coverage.read[1].file.as_str(), "cluster-provision.log");
     assert_eq!(names::input("/var/log"), "/var/log");
 }

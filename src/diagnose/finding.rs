@@ -214,6 +214,10 @@ impl<'o, 'a> Case<'o, 'a> {
                     || (lead.in_excerpt && self.outcome.failure.is_some()),
                 (Dismissal::Harmless, "Every node prints this while it starts, and here it did not persist."),
             ),
+            Counts::IfUncleared => (
+                !seen_since(self.life.now, TimeDelta::seconds(rule.persists.seconds.into())),
+                (Dismissal::Harmless, "The logs end before they could show whether it cleared."),
+            ),
             Counts::IfFailing => (
                 is_picked,
                 (Dismissal::Harmless, "It lies on no path that failed; healthy nodes log it too."),

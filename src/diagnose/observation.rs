@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use super::clock::{Clock, Time};
 use super::node::Identity;
 use super::outcome::Outcome;
-use crate::logs::event;
 use crate::logs::sniff::EXCERPT_LINES;
 use crate::report::Evidence;
 use crate::rules::schema::{LogKind, Signal, names};
@@ -67,18 +66,20 @@ impl Observation<'_> {
         match self.last_time.zip(other.last_time) {
             Some((ours, theirs)) if ours.timestamp() != theirs.timestamp() => ours > theirs,
             _ if self.last.file != other.last.file => false,
-            _ => match event::age(&self.last.message()).zip(event::age(&other.last.message())) {
-                Some((ours, theirs)) if ours != theirs => ours < theirs,
+            _ => match (self.last.age, other.last.age) {
+                (Some(ours), Some(theirs)) if ours != theirs => ours < theirs,
+                // A table of conditions shows the node as it is now, whatever events are listed below it.
+                (Some(_), None) => false,
                 _ => self.last.position() > other.last.position(),
             },
         }
     }
 
-    /// Whether the two are about the same host, unit and machine, as far as both say.
+    /// Whether the two are about the same things, as far as both say.
     pub(super) fn shares_subject_with(&self, other: &Self) -> bool {
         let agree =
             |name| self.fact(name).zip(other.fact(name)).is_none_or(|(a, b)| a.eq_ignore_ascii_case(&b));
-        ["host", "unit", "machine"].into_iter().all(agree)
+        ["host", "unit", "image", "object"].into_iter().all(agree)
     }
 
     pub(super) fn quote(&self, clock: Clock, with_neighbours: bool) -> Evidence {

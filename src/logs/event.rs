@@ -2,9 +2,18 @@
 
 /// How many seconds ago the event in `row` last happened.
 pub(crate) fn age(row: &str) -> Option<u64> {
-    let columns = || row.split_whitespace().take(5);
-    columns().find(|column| matches!(*column, "Normal" | "Warning"))?;
-    columns().find_map(seconds)
+    columns(row)?.find_map(seconds)
+}
+
+/// What it happened to, such as `pod/web-1`. Events below a description leave that out.
+pub(crate) fn object(row: &str) -> Option<&str> {
+    columns(row)?.find(|column| ["pod/", "node/"].iter().any(|kind| column.starts_with(kind)))
+}
+
+/// The columns before the message, if `row` is an event.
+fn columns(row: &str) -> Option<impl Iterator<Item = &str>> {
+    let columns = row.split_whitespace().take(5);
+    columns.clone().any(|column| matches!(column, "Normal" | "Warning")).then_some(columns)
 }
 
 /// `45s`, `8m27s` or `2d3h`

@@ -7,6 +7,9 @@ use super::{Span, keys, shapes};
 const PASSWORD_READERS: [&str; 6] =
     ["realm join", "adcli join", "kinit", "chpasswd", "--password-stdin", "--stdin-password"];
 
+/// The short options of curl that take no value.
+const CURL_SWITCHES: &[u8] = b"46GIJLNORSfgijklnqsv";
+
 /// The secret that the command or flag `word` carries, if any.
 pub(super) fn secret_after(text: &[u8], word: &Span) -> Option<Span> {
     let secret = match slice(text, word.clone()) {
@@ -25,9 +28,10 @@ pub(super) fn secret_after(text: &[u8], word: &Span) -> Option<Span> {
             }
         }
         // curl takes its short options run together, and with their value attached.
-        [b'-', options @ ..] if follows(text, word.start, &["curl"]) && !options.starts_with(b"-") => {
-            let end =
-                word.start + 2 + options.iter().position(|option| option.eq_ignore_ascii_case(&b'u'))?;
+        [b'-', options @ ..] if follows(text, word.start, &["curl"]) => {
+            let switches = options.iter().take_while(|option| CURL_SWITCHES.contains(option)).count();
+            options.get(switches).filter(|option| option.eq_ignore_ascii_case(&b'u'))?;
+            let end = word.start + switches + 2;
             if end == word.end { after_user(text, end)? } else { password_at(text, end)? }
         }
         _ => return None,
@@ -48,7 +52,8 @@ fn follows(text: &[u8], at: usize, words: &[&str]) -> bool {
     }
     let command = slice(text, start..at);
     command.split(|b| b" \n".contains(b)).any(|word| {
-        let program = word.rsplit(|b| b"/\"'".contains(b)).next().unwrap_or(word);
+        let word = word.strip_suffix(b".exe").unwrap_or(word);
+        let program = word.rsplit(|b| !syntax::is_name(*b)).next().unwrap_or(word);
         words.iter().any(|known| program == known.as_bytes())
     })
 }

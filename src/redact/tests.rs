@@ -27,6 +27,7 @@ fn masks_the_secret_and_nothing_else() {
         r"+ docker login -p '«it'\''s mine»' contoso.azurecr.io",
         "+ curl -sSu admin:«hunter» -Uproxy:«two» https://a.example",
         "+ /usr/bin/curl -uadmin:«hunter» -H 'Ocp-Apim-Subscription-Key: «0123456789abcdef0123456789abcdef»'",
+        "out=$(sshpass -p «hunter» ssh node) && x=`curl.exe -sSu admin:«two» a.example`",
         "+ tool --pass «hunter» DB_PWD=«two»",
         "az login --service-principal -u app -p=«a;b&c» --tenant t",
         "sshpass -p«Hunter2» ssh node",
@@ -86,7 +87,7 @@ fn leaves_what_an_engineer_needs() {
         "VMExtensionErrorK8SAPIServerDNSLookupFail AKSUbuntu-2204gen2containerd-202402.07.0",
         "myaks1.australiacentral.cloudapp.azure.com k8s-master.17d8a1b2c3d4e5f6",
         "ED25519 key fingerprint is SHA256:u7Zq3Xk9vT2mB8cRw5LpYh0dNf6GsJ1aQe4UiKo7VxH",
-        "+ curl -fsSL -o /tmp/u https://a.example",
+        "+ curl -fsSL -Huser-agent:me https://a.example",
         "+ mkdir -p /etc/kubernetes; date -u +%H:%M; docker run -u 1000:1000 -p 80:80; echo Succeeded",
         "expected -----BEGIN CERTIFICATE----- at the start",
     ] {

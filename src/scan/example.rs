@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::sighting::{Sighting, Value};
-use crate::logs::{Header, Stamp, Unwrapped};
+use crate::logs::{Header, Stamp, Unwrapped, event};
 use crate::redact::{Passage, Redacted};
 use crate::report::Evidence;
 
@@ -24,6 +24,8 @@ pub(crate) struct Example {
     pub file: Arc<str>,
     pub line: u64,
     pub stamp: Option<Stamp>,
+    /// For a pasted row of kubectl's events, how many seconds ago it happened.
+    pub age: Option<u64>,
     /// Where in the line the match starts, to order the matches of one pasted line.
     column: usize,
     window: Box<[u8]>,
@@ -51,6 +53,7 @@ impl Example {
             file: file.clone(),
             line,
             stamp: sighting.stamp,
+            age: None,
             column: 0,
             focus: inside(focus.start)..inside(focus.end),
             facts: facts.collect(),
@@ -70,7 +73,9 @@ impl Example {
         let source_lines = starts.map(|at| unwrapped.line_at(at)).collect();
         let line = unwrapped.line_at(sighting.span.start);
         let earliest = unwrapped.start_of(line.saturating_sub(1)).saturating_sub(window.start);
-        Self { column: sighting.span.start, source_lines, earliest, ..Self::new(file, line, text, sighting) }
+        let example = Self::new(file, line, text, sighting);
+        let age = str::from_utf8(&example.window[example.own_line()]).ok().and_then(event::age);
+        Self { age, column: sighting.span.start, source_lines, earliest, ..example }
     }
 
     /// Orders examples of one file.

@@ -61,10 +61,17 @@ impl NodeRecord {
         self.files.get(index).map_or(LogKind::Message, |known| known.kind)
     }
 
-    /// One node's success would clear another's errors. Copies of one log are of one node.
+    /// One node's success would clear another's errors. Logs with one content, or one node's name, are of one node.
     fn count_nodes(&self) -> usize {
+        let name_in = |file: &FileRecord| {
+            let story =
+                self.stories.get(self.stories.binary_search_by(|it| it.file.cmp(&file.name)).ok()?)?;
+            story.current_tallies().find_map(|(_, _, tally)| tally.last.fact("name"))
+        };
         let mut seen = HashSet::new();
-        let distinct = self.files.iter().filter(|file| seen.insert(file.content_hash));
+        let traces =
+            self.files.iter().filter(|file| matches!(file.kind, LogKind::Provision | LogKind::Windows));
+        let distinct = traces.filter(|file| seen.insert(name_in(file).ok_or(file.content_hash)));
         source::discover::count_nodes(distinct.map(|file| &*file.name))
     }
 }

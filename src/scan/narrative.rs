@@ -11,7 +11,7 @@ use super::sighting::{Carried, Sighting, Source, Spot, Value, role_of};
 use super::tally::{Key, Tallies, Tally};
 use super::{Log, Story, comparison};
 use crate::logs::trace::{self, Cue};
-use crate::logs::{Address, Command, Unwrapped};
+use crate::logs::{Address, Command, Unwrapped, event};
 use crate::rules::schema::{HOST_FACTS, LogKind};
 use crate::rules::{DOCUMENTATION_ROLE, Line, Match, patterns_of};
 
@@ -118,10 +118,13 @@ impl<'a> Reader<'a> {
     fn sightings(&mut self, spot: &Spot<'_>, line: Line<'_>, patterns: &[usize]) -> Vec<Sighting<'a>> {
         let (rules, nothing) = (self.log.rules, Carried::new());
         let sighting = |found: &Match| {
-            let sighting =
+            let mut sighting =
                 spot.sighting(rules, found, if line.program.is_some() { &nothing } else { &self.carried });
             if rules.signals[found.signal].remembers {
                 self.remember(&sighting, spot.text);
+            }
+            if let Some(object) = str::from_utf8(line.message).ok().and_then(event::object) {
+                sighting.note("object", Value::Text(object.to_string().into()));
             }
             sighting
         };

@@ -1,5 +1,6 @@
 //! Counts of like lines. Merging is associative and commutative, so the thread count cannot show.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -33,7 +34,7 @@ impl Tally {
 
     fn absorb(&mut self, other: Self) {
         fn order(example: &Example) -> impl Ord {
-            (example.stamp, &example.file, example.position())
+            (example.stamp, Reverse(example.age), &example.file, example.position())
         }
         self.count += other.count;
         self.activity = self.activity.merged(other.activity);

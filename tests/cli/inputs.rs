@@ -138,7 +138,10 @@ fn several_nodes_are_not_blended_into_one() {
         let run = run(args);
         assert!(run.status == 2 && run.stderr.contains("aks-triage batch"), "{}", run.stderr);
     }
-    assert_eq!(run(&[HEALTHY, &format!("./{HEALTHY}")]).status, 0);
+    let trace = std::fs::read(format!("{HEALTHY}/var/log/azure/aks/cluster-provision.log")).unwrap();
+    let earlier_copy = tempfile::tempdir().unwrap();
+    std::fs::write(earlier_copy.path().join("cluster-provision.log"), &trace[..trace.len() / 2]).unwrap();
+    assert_eq!(run(&[HEALTHY, text_of(earlier_copy.path())]).stderr, "");
 }
 
 #[test]

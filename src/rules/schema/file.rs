@@ -151,7 +151,7 @@ pub(crate) struct Rule {
     /// When a line counts against the node.
     #[serde(default)]
     pub counts: Counts,
-    /// What `if-persistent` and `if-stuck` ask for.
+    /// What `if-persistent`, `if-stuck` and `if-uncleared` ask for.
     #[serde(default)]
     pub persists: Persistence,
     /// Observations that clear the finding if they come later, for the same host or unit.
@@ -200,6 +200,8 @@ pub(crate) enum Counts {
     IfStuck,
     /// Only in the step that failed, or in an excerpt: whole logs of healthy nodes hold it too.
     IfFailing,
+    /// Once is enough, if the logs go on for `persists.seconds` and nothing clears it.
+    IfUncleared,
 }
 
 /// How often, and over how long, a line must come.
