@@ -28,9 +28,12 @@ pub(super) fn secret_after(text: &[u8], word: &Span) -> Option<Span> {
             }
         }
         // curl takes its short options run together, and with their value attached.
-        [b'-', options @ ..] if follows(text, word.start, &["curl"]) => {
+        [b'-', options @ ..] => {
             let switches = options.iter().take_while(|option| CURL_SWITCHES.contains(option)).count();
-            options.get(switches).filter(|option| option.eq_ignore_ascii_case(&b'u'))?;
+            let names_user = options.get(switches).is_some_and(|option| option.eq_ignore_ascii_case(&b'u'));
+            if !names_user || !follows(text, word.start, &["curl"]) {
+                return None;
+            }
             let end = word.start + switches + 2;
             if end == word.end { after_user(text, end)? } else { password_at(text, end)? }
         }
