@@ -34,8 +34,10 @@ const LOOKALIKES: [&str; 6] =
     ["rc.local", "issue.net", "system.io", "system.net", "sysctl.net", "microsoft.net"];
 
 /// What programs print before a host name.
-const INTRODUCTIONS: [&str; 8] = [
+const INTRODUCTIONS: [&str; 10] = [
     "://",
+    "dial tcp ",
+    "proxy=",
     "lookup ",
     "resolve host: ",
     "resolve proxy: ",
@@ -63,8 +65,8 @@ pub(super) fn hosts(text: &str) -> String {
 }
 
 fn is_host(found: &Found, name: &str) -> bool {
-    let has_port =
-        found.after.strip_prefix(':').is_some_and(|port| port.starts_with(|c: char| c.is_ascii_digit()));
+    let port = found.after.strip_prefix(':').or_else(|| found.after.strip_prefix(" port "));
+    let has_port = port.is_some_and(|port| port.starts_with(|c: char| c.is_ascii_digit()));
     if name.contains('.') {
         let is_lookalike = LOOKALIKES.iter().any(|lookalike| lookalike.eq_ignore_ascii_case(name));
         let is_introduced =
@@ -73,7 +75,7 @@ fn is_host(found: &Found, name: &str) -> bool {
     } else {
         // `containerd://` and `docker://` are followed by an id or a version.
         ends_with_any(found.before, &["http://", "https://", "resolve host: ", "resolve proxy: "])
-            || (has_port && ends_with_any(found.before, &["://", "]@"]))
+            || (has_port && (ends_with_any(found.before, &INTRODUCTIONS) || found.before.ends_with("]@")))
             || (found.before.ends_with("lookup ") && found.after.starts_with(" on "))
     }
 }

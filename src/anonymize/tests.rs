@@ -45,6 +45,10 @@ fn swaps_what_is_the_customers() {
             "/resourceGroups/shop-rg/providers/Microsoft.Network/virtualNetworks/hub/subnets/nodes/join in shop-rg, 'hub'",
             "/resourceGroups/group-#/providers/Microsoft.Network/virtualNetworks/resource-#/subnets/resource-#/join in group-#, 'resource-#'",
         ),
+        (
+            "dial tcp squid:3128, HTTPS_PROXY=gw.contoso.sh:80, connect to bastion port 22",
+            "dial tcp host-#:3128, HTTPS_PROXY=host-#:80, connect to host-# port 22",
+        ),
         ("cluster=MC_shop_prod_eastus2", "cluster=group-#"),
     ] {
         assert_eq!(without_hashes(&quoted(line)), expected);
@@ -58,6 +62,7 @@ fn keeps_what_is_everyones() {
         "login.microsoftonline.com management.azure.com azure.archive.ubuntu.com https://aka.ms/aks/outbound",
         "Link privatelink.eastus.azmk8s.io and allow *.hcp.<region>.azmk8s.io and *.blob.core.windows.net",
         "168.63.129.16:53 http://169.254.169.254/metadata 127.0.0.53 [::1]:53 0.0.0.0/0 http://localhost:10248",
+        "dial tcp localhost:8080, dial tcp 127.0.0.1:80, proxy=none, failed to connect to server: EOF",
         "kubelet.go:2183] cluster-provision.log cse_helpers.sh /etc/rc.local kubelet.service getty@tty1.service",
         "net.ipv4.ip_forward vm.max_map_count io.containerd.grpc.v1.cri kubernetes.azure.com/role dns.public-name",
         "WALinuxAgent-2.9.1.1 5.15.164.1-1.cm2 v1.29.4 10.0.17763.1935 version 12.1.0.3 containerd://1.7.15",
