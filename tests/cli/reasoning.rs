@@ -2,7 +2,7 @@
 
 use aks_triage::report::{Confidence, Dismissal, Report};
 
-use crate::support::{bundle, gist};
+use crate::support::{bundle, gist, paste};
 
 const OPENS: &str = "+ '[' -f /opt/azure/containers/provision.complete ']'\n";
 const STARTS: &str = "+ echo Tue Dec 31 23:50:00 UTC 2024,aks-web-1, startcustomscript\n";
@@ -225,4 +225,18 @@ fn last_words_are_not_days_old() {
     ]);
     assert_eq!(gist(&report), "failed 0 kubelet.gave-up");
     assert!(report.causes[0].evidence.iter().all(|quote| !quote.text.contains("an old error")));
+}
+
+#[test]
+fn kubectls_default_address_accounts_for_a_step_and_yields_to_a_reason() {
+    const REFUSED: &str = "The connection to the server localhost:8080 was refused\n";
+    let first_cause = |text: &[&str]| paste(text.concat()).causes[0].rule.to_string();
+    assert_eq!(
+        first_cause(&["+ kubectl cluster-info\n", REFUSED, "+ exit 30\n"]),
+        "api-server.no-kubeconfig-or-down"
+    );
+    assert_eq!(
+        first_cause(&[REFUSED, "kubelet[1]: F0101 10:00:00.000 1 server.go:1] unknown flag: --foo\n"]),
+        "kubelet.unknown-flag"
+    );
 }
