@@ -78,7 +78,8 @@ impl<'a> Reader<'a> {
     fn read_line(&mut self, unwrapped: &Unwrapped, range: Range<usize>, kind: LogKind, patterns: &[usize]) {
         let (rules, line) = (self.log.rules, unwrapped.text[range.clone()].trim_end());
         let spot = Spot::new(unwrapped.text.as_bytes(), range.clone());
-        let traced = trace::traced(line).is_some();
+        let command = trace::traced(line);
+        let traced = command.is_some();
         // A journal line stands on its own, even where a script printed it.
         let is_logged = spot.header.is_present() && self.log.kind != LogKind::Windows;
         let tells_of_runs = !matches!(self.log.kind, LogKind::CloudInit | LogKind::Config | LogKind::Handler);
@@ -88,7 +89,7 @@ impl<'a> Reader<'a> {
         let is_output = self.in_trace && !is_logged && cue == Cue::Output;
         let ends_run = matches!(cue, Cue::Fails(_) | Cue::RunFinishes);
 
-        let is_command = trace::traced(line).is_some_and(|command| !trace::stores_output(command));
+        let is_command = command.is_some_and(|command| !trace::stores_output(command));
         let mut sightings = self.sightings(&spot, spot.line(kind, is_command), patterns);
         // Two lines that only looked like one wrapped line must not lose their starts and ends.
         for part in unwrapped.joined_parts(range.clone()) {
