@@ -31,18 +31,18 @@ impl<'o, 'a> Life<'o, 'a> {
         let joined =
             ready.into_iter().chain(observations.latest(names::REGISTERED)).max_by_key(|it| it.last_time);
         let now = observations.iter().filter(|it| it.is_current()).filter_map(|it| it.last_time).max();
-        let current = |name| observations.named(name).iter().filter(|it| it.is_current());
-        let lasting = current(names::NOT_READY).filter(|not_ready| {
+        let lasting = observations.current(names::NOT_READY).filter(|not_ready| {
             let waited =
                 not_ready.last_time.zip(now).is_none_or(|(since, now)| now - since > TIME_TO_BECOME_READY);
             // A table of conditions shows the node as it is now, whatever events are listed below it.
             let is_event =
                 not_ready.last_time.is_some() || not_ready.last.message().contains("status is now");
-            let recovered = current(names::READY)
+            let recovered = observations
+                .current(names::READY)
                 .any(|ready| is_event && ready.is_after(not_ready) && ready.shares_subject_with(not_ready));
             ready.map_or(waited || (not_ready.in_excerpt && joined.is_none()), |_| !recovered)
         });
-        let not_ready = lasting.max_by_key(|it| (it.last_time, it.last.position()));
+        let not_ready = lasting.max_by_key(|it| it.recency());
         let started = observations.latest(names::KUBELET_STARTED);
         // A kubelet that is stopped cannot say that its node is NotReady.
         let stopped = observations.latest(names::KUBELET_STOPPED).filter(|stop| {

@@ -99,8 +99,7 @@ impl Identity {
     }
 
     pub(super) fn node(&self, observations: &Observations<'_>) -> Node {
-        let mut lines: Vec<_> =
-            observations.named(names::NODE_FACT).iter().filter(|it| it.is_current()).collect();
+        let mut lines: Vec<_> = observations.current(names::NODE_FACT).collect();
         // A configuration file beats a log, and a later line an earlier one.
         lines.sort_by_key(|it| {
             (it.kind != LogKind::Config, std::cmp::Reverse(it.last_time), it.last.position())

@@ -60,6 +60,11 @@ impl Observation<'_> {
         self.origin < Origin::EarlierRun
     }
 
+    /// Orders observations by when they were last seen.
+    pub(super) fn recency(&self) -> impl Ord + use<> {
+        (self.last_time, self.last.position())
+    }
+
     /// Whether this was last seen after `other` was. Within a second, or with no times, only one file can tell:
     /// by the ages of its events, or else by the order of its lines.
     pub(super) fn is_after(&self, other: &Self) -> bool {
@@ -99,12 +104,14 @@ impl<'a> Observations<'a> {
         &self.all[start..start + self.all[start..].partition_point(|it| it.name == name)]
     }
 
+    /// Those named `name` in this node's life.
+    pub(super) fn current(&self, name: &str) -> impl Iterator<Item = &Observation<'a>> + use<'_, 'a> {
+        self.named(name).iter().filter(|it| it.is_current())
+    }
+
     /// The last one named `name` in this node's life.
     pub(super) fn latest(&self, name: &str) -> Option<&Observation<'a>> {
-        self.named(name)
-            .iter()
-            .filter(|it| it.is_current())
-            .max_by_key(|it| (it.last_time, it.last.position()))
+        self.current(name).max_by_key(|it| it.recency())
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &Observation<'a>> {
