@@ -154,7 +154,7 @@ pub(crate) struct Rule {
     /// What `if-persistent`, `if-stuck` and `if-uncleared` ask for.
     #[serde(default)]
     pub persists: Persistence,
-    /// Observations that clear the finding if they come later, for the same host or unit.
+    /// Observations that clear the finding if they come later, for the same host, unit, image and object.
     #[serde(default)]
     pub cleared_by: Vec<String>,
     /// Rules whose findings follow from this one, if they are about the same host. `*` is a wildcard.
