@@ -1,5 +1,6 @@
 //! The result of a diagnosis, as plain data. It serializes to the `--format json` report and reads back in.
 
+mod history;
 #[cfg(test)]
 pub(crate) mod samples;
 mod story;
@@ -12,7 +13,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use crate::redact::Redacted;
-pub use crate::rules::schema::{Category, Confidence};
+pub use crate::rules::schema::{Category, Confidence, EpisodeKind};
+pub use history::{BriefCause, Episode, NodeAnswer, Unexplained};
 pub use story::{Comparison, Divergence, Event, EventKind, FactDifference, Timeline};
 
 /// The version of the JSON that this release writes.
@@ -46,6 +48,16 @@ pub struct Report {
     pub dismissed: Vec<Dismissed>,
     /// What the logs prove to work.
     pub working: Vec<Working>,
+    /// Error lines that no rule knows, the most telling first.
+    #[serde(default)]
+    pub unexplained: Vec<Unexplained>,
+    /// Every outage after the node first joined, oldest first.
+    #[serde(default)]
+    pub episodes: Vec<Episode>,
+    /// An answer for each node, the worst first, when the input speaks of several. The rest of the report is
+    /// about the first.
+    #[serde(default)]
+    pub nodes: Vec<NodeAnswer>,
     /// What was read, missing or damaged.
     pub coverage: Coverage,
     /// What happened, in order.

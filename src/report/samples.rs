@@ -161,6 +161,9 @@ pub(crate) fn healthy() -> Report {
                 "modprobe: FATAL: Module nvidia not found",
             ),
         ],
+        unexplained: vec![],
+        episodes: vec![],
+        nodes: vec![],
         working: vec![Working {
             title: text("mcr.microsoft.com:443 resolves and connects"),
             evidence: vec![quote(

@@ -66,6 +66,9 @@ fn stored_reports_of_every_format_version_open_whole() {
     for entry in std::fs::read_dir("testdata/stored").unwrap() {
         let path = entry.unwrap().path();
         let stored: Value = serde_json::from_str(&read(path.to_str().unwrap())).unwrap();
-        assert_eq!(json(&[path.to_str().unwrap()]), stored);
+        let opened = json(&[path.to_str().unwrap()]);
+        for (field, value) in stored.as_object().unwrap() {
+            assert_eq!(&opened[field], value, "{field}");
+        }
     }
 }

@@ -68,6 +68,23 @@ pub enum Confidence {
     High,
 }
 
+/// What sort of outage a node had. Of outages that overlap, the one declared first names the episode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum EpisodeKind {
+    /// The machine went down and booted again.
+    Reboot,
+    /// The node was NotReady, had no kubelet, or could not reach the API server.
+    NotReady,
+    /// The kubelet or the runtime kept exiting.
+    RestartLoop,
+    /// The whole node ran out of memory, and the kernel killed a process.
+    MemoryKill,
+    /// The kubelet was short of disk, memory or process ids.
+    Pressure,
+}
+
 /// What a log is, which decides how it is read and which signals apply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -117,4 +134,4 @@ macro_rules! display_as_serialized {
     )+};
 }
 
-display_as_serialized!(Category, Confidence, LogKind);
+display_as_serialized!(Category, Confidence, EpisodeKind, LogKind);

@@ -13,7 +13,7 @@ pub(crate) use advice::Advice;
 pub(crate) use catalogue::Catalogue;
 pub(crate) use file::{Counts, Endpoint, Harmless, Impact, Persistence, Rule, RuleFile, Signal, Step, Tier};
 pub(crate) use glob::glob;
-pub use kinds::{Category, Confidence, LogKind};
+pub use kinds::{Category, Confidence, EpisodeKind, LogKind};
 pub(crate) use literals::{LONG, Literals, ROUTINE_TEXT};
 
 /// The facts that describe a host.
