@@ -31,6 +31,7 @@ pub mod report;
 mod rules;
 mod scan;
 mod source;
+mod window;
 
 #[doc(hidden)]
 pub use cli::main as run_command_line;
@@ -48,6 +49,7 @@ pub struct Options {
     pub baseline: Option<Input>,
     /// Swap the customer's names, ids and addresses for stable aliases.
     pub anonymize: bool,
+    pub(crate) window: window::Window,
 }
 
 /// Diagnoses the one node that `inputs` together describe.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{ArgAction, Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
 use super::{Failure, generate, rules, ssh};
+use crate::window::{TypedTime, Window};
 use crate::{Input, Limits, Options, Rules};
 
 const EXAMPLES: &str = "\
@@ -96,6 +97,16 @@ pub(super) struct Common {
     /// List all evidence and every line set aside; twice also logs each file to stderr
     #[arg(long, short, global = true, action = ArgAction::Count)]
     pub verbose: u8,
+    /// Answer as of TIME: 2024-06-13T03:10:00Z, '2024-06-13 03:10', 03:10, or 2h before the logs end. UTC
+    /// unless it gives an offset
+    #[arg(long, global = true, value_name = "TIME", conflicts_with = "until", help_heading = "Time")]
+    at: Option<TypedTime>,
+    /// Leave out what was over before TIME
+    #[arg(long, global = true, value_name = "TIME", help_heading = "Time")]
+    since: Option<TypedTime>,
+    /// Leave out what came after TIME
+    #[arg(long, global = true, value_name = "TIME", help_heading = "Time")]
+    until: Option<TypedTime>,
     /// Refuse an input that unpacks to more than SIZE [default: 16G]
     #[arg(long, global = true, value_name = "SIZE", value_parser = size, help_heading = "Limits")]
     max_bytes: Option<u64>,
@@ -143,7 +154,12 @@ impl Common {
             max_nesting: self.max_nesting,
             max_line: self.max_line.unwrap_or(usual.max_line),
         };
-        Options { limits, baseline: self.baseline.as_deref().map(input), anonymize: self.anonymize }
+        let baseline = self.baseline.as_deref().map(input);
+        Options { limits, baseline, anonymize: self.anonymize, window: self.window() }
+    }
+
+    pub(super) fn window(&self) -> Window {
+        Window { since: self.since, until: self.at.or(self.until), is_moment: self.at.is_some() }
     }
 
     /// Refuses a format that `what` does not come in.
