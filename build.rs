@@ -25,5 +25,6 @@ fn drop_examples(catalogue: &mut schema::Catalogue) {
     let rules = catalogue.rules.iter_mut().flat_map(|it| [&mut it.matches, &mut it.rejects]);
     let steps = catalogue.steps.iter_mut().flat_map(|it| [&mut it.matches, &mut it.rejects]);
     let harmless = catalogue.harmless.iter_mut().flat_map(|it| [&mut it.matches, &mut it.rejects]);
-    signals.chain(rules).chain(steps).chain(harmless).for_each(Vec::clear);
+    let outages = catalogue.outages.iter_mut().flat_map(|it| [&mut it.matches, &mut it.rejects]);
+    signals.chain(rules).chain(outages).chain(steps).chain(harmless).for_each(Vec::clear);
 }

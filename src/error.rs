@@ -83,6 +83,15 @@ pub enum Error {
         /// How many nodes.
         count: usize,
     },
+    /// The time that was asked about is not in the logs.
+    #[error("{input}: {why}")]
+    #[non_exhaustive]
+    Window {
+        /// The inputs, as the user named them.
+        input: Redacted,
+        /// What the logs cover instead.
+        why: Redacted,
+    },
     /// A rule file is invalid. The text names the file and the line.
     #[error("{0}")]
     Rules(String),

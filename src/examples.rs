@@ -4,23 +4,31 @@ use rayon::prelude::*;
 
 use crate::redact::Redacted;
 use crate::report::Report;
-use crate::rules::schema::Tier;
+use crate::rules::schema::{Rule, Scope, Tier};
 use crate::scan::{NodeRecord, Scan, Source};
-use crate::{Error, Input, Limits, Rules, diagnose::diagnose};
+use crate::{Error, Input, Limits, Rules};
+use crate::diagnose::Diagnosis;
+use crate::window::Window;
+
+/// What an outage's examples follow.
+const JOINED: &str = "Mar  4 09:00:00 aks-1 kubelet[9]: event=\"NodeReady\"\n";
 
 /// What an entry's examples must show.
 #[derive(Clone, Copy)]
-enum Claim {
+enum Claim<'a> {
     Fires(usize),
     IsCause,
     /// For a finding that may never stand alone.
     IsCauseOrSymptom,
+    IsWorkloads,
     IsHarmless,
+    /// With this title.
+    IsOutage(&'a str),
 }
 
-struct Example<'a> {
+struct Test<'a> {
     id: &'a str,
-    claim: Claim,
+    claim: Claim<'a>,
     text: &'a str,
     /// False for a near miss.
     holds: bool,
@@ -43,38 +51,51 @@ pub(crate) fn test(rules: &Rules) -> Tested {
     Tested { failures: failures.collect(), examples: examples.len() }
 }
 
-fn examples(rules: &Rules) -> Vec<Example<'_>> {
+fn examples(rules: &Rules) -> Vec<Test<'_>> {
     let catalogue = &rules.catalogue;
     let signals = rules
         .signals
         .iter()
         .enumerate()
         .map(|(index, it)| (&it.id, Claim::Fires(index), &it.matches, &it.rejects));
-    let claim = |tier| if tier == Tier::Symptom { Claim::IsCauseOrSymptom } else { Claim::IsCause };
-    let causes = catalogue.rules.iter().map(|it| (&it.id, claim(it.tier), &it.matches, &it.rejects));
+    let claim = |rule: &Rule| match (rule.scope, rule.tier) {
+        (Scope::Workload, _) => Claim::IsWorkloads,
+        (_, Tier::Symptom) => Claim::IsCauseOrSymptom,
+        _ => Claim::IsCause,
+    };
+    let causes = catalogue.rules.iter().map(|it| (&it.id, claim(it), &it.matches, &it.rejects));
+    let outages = catalogue.outages.iter().map(|it| (&it.id, Claim::IsOutage(&it.title), &it.matches, &it.rejects));
     let steps = catalogue.steps.iter().map(|it| (&it.id, Claim::IsCause, &it.matches, &it.rejects));
     let harmless = catalogue.harmless.iter().map(|it| (&it.id, Claim::IsHarmless, &it.matches, &it.rejects));
-    let entries = signals.chain(causes).chain(steps).chain(harmless);
+    let entries = signals.chain(causes).chain(outages).chain(steps).chain(harmless);
     let examples = entries.flat_map(|(id, claim, matches, rejects)| {
         let texts = matches.iter().map(|text| (text, true)).chain(rejects.iter().map(|text| (text, false)));
-        texts.map(move |(text, holds)| Example { id, claim, text, holds })
+        texts.map(move |(text, holds)| Test { id, claim, text, holds })
     });
     examples.collect()
 }
 
-impl Example<'_> {
+impl Test<'_> {
     fn problem(&self, rules: &Rules) -> Result<Option<String>, Error> {
-        let input = Input::bytes("example", self.text.into());
+        let lead_in = if matches!(self.claim, Claim::IsOutage(_)) { JOINED } else { "" };
+let input = Input::bytes("example", format!("{lead_in}{}", self.text).into());
         let record = Scan { rules, limits: &Limits::default(), compares: false }.node(&[input])?;
         if let Claim::Fires(signal) = self.claim {
             let problem =
                 if self.holds { "it does not fire on its example" } else { "it fires on its near miss" };
             return Ok((fired(&record, signal) != self.holds).then(|| problem.into()));
         }
-        let report = diagnose(&record, None, rules);
+        let report = Diagnosis::of(&record, rules, Window::default())?.report(None);
         let is_set_aside = report.dismissed.iter().any(|line| *line.rule == *self.id);
         let rank = report.causes.iter().position(|cause| *cause.rule == *self.id);
         Ok(match (self.claim, self.holds) {
+            (Claim::IsOutage(title), holds) if report.episodes.iter().any(|it| *it.title == *title) != holds => {
+                Some(if holds { "its example gives no such episode" } else { "its near miss gives one" }.into())
+            }
+            (Claim::IsWorkloads, true) if !report.causes.is_empty() => Some(gives(&report)),
+            (Claim::IsWorkloads, holds) if report.workload.iter().any(|it| *it.rule == *self.id) != holds => {
+                Some(if holds { "it is not named in its example" } else { "it is named in its near miss" }.into())
+            }
             (Claim::IsHarmless, true) if !is_set_aside => Some("it does not set its example aside".into()),
             (Claim::IsHarmless, true) if !report.causes.is_empty() => Some(gives(&report)),
             (Claim::IsHarmless, false) if is_set_aside => Some("it sets its near miss aside".into()),

@@ -50,8 +50,9 @@ pub fn scan(rules: &Rules, input: Input, compares: bool) -> Result<Record, Error
 }
 
 /// Diagnoses a scanned node.
-pub fn diagnose(rules: &Rules, record: &Record, baseline: Option<&Record>) -> Report {
-    crate::diagnose::diagnose(&record.0, baseline.map(|it| &it.0), rules)
+pub fn diagnose(rules: &Rules, record: &Record, baseline: Option<&Record>) -> Result<Report, Error> {
+    let diagnosis = crate::diagnose::Diagnosis::of(&record.0, rules, Default::default())?;
+    Ok(diagnosis.report(baseline.map(|it| &it.0)))
 }
 
 /// The report as text, as a timeline and as HTML.

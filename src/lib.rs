@@ -52,7 +52,8 @@ pub struct Options {
     pub(crate) window: window::Window,
 }
 
-/// Diagnoses the one node that `inputs` together describe.
+/// Diagnoses the node that `inputs` together describe. If they speak of several, the report is about the
+/// worst, and has an answer for each in [`nodes`](report::Report::nodes).
 ///
 /// It reads in parallel on the current rayon pool, and the report is the same for any number of threads.
 /// Damage to part of an input is no error: it stands in the report's [`coverage`](report::Coverage).
@@ -61,6 +62,12 @@ pub fn diagnose(inputs: &[Input], rules: &Rules, options: &Options) -> Result<re
     let record = scan.node(inputs)?;
     let baseline =
         options.baseline.as_ref().map(|input| scan.node(std::slice::from_ref(input))).transpose()?;
-    let report = diagnose::diagnose(&record, baseline.as_ref(), rules);
+    let report = diagnose::Diagnosis::of(&record, rules, options.window)?.report(baseline.as_ref());
     Ok(if options.anonymize { anonymize::anonymize(report) } else { report })
+}
+
+/// A whole report for each node that `inputs` speak of.
+fn diagnose_each(inputs: &[Input], rules: &Rules, options: &Options) -> Result<Vec<report::Report>, Error> {
+    let record = scan::Scan { rules, limits: &options.limits, compares: false }.node(inputs)?;
+    Ok(diagnose::Diagnosis::of(&record, rules, options.window)?.each())
 }

@@ -83,9 +83,14 @@ impl Period {
     }
 }
 
+/// `time` as reports write it, with no year if that is a placeholder.
+pub(crate) fn show(time: Time, year_known: bool) -> String {
+    time.format(if year_known { "%Y-%m-%d %H:%M:%S UTC" } else { "%b %-d %H:%M:%S UTC" }).to_string()
+}
+
 impl Extent {
     fn show(self, time: Time) -> String {
-        time.format(if self.year_known { "%Y-%m-%d %H:%M:%S UTC" } else { "%b %-d %H:%M:%S UTC" }).to_string()
+        show(time, self.year_known)
     }
 }
 

@@ -62,7 +62,7 @@ pub(super) enum Command {
         #[arg(required = true)]
         what: Vec<String>,
     },
-    /// List or test the rules in force
+    /// List or test the rules in force, or ask why one fired
     #[command(subcommand)]
     Rules(rules::Action),
     /// Print shell completions, the man page, a JSON Schema or the rule reference

@@ -46,7 +46,7 @@ pub fn main() -> ExitCode {
         Some(Command::Ssh(arguments)) => ssh::run(&arguments, &common),
         Some(Command::Timeline { inputs }) => node::timeline(&inputs, &common),
         Some(Command::Explain { what }) => explain::run(&what.join(" "), &common),
-        Some(Command::Rules(action)) => rules::run(action, &common),
+        Some(Command::Rules(action)) => rules::run(&action, &common),
         Some(Command::Generate(what)) => generate::run(what, &common),
     });
     ExitCode::from(status.unwrap_or_else(|Failure(message)| {

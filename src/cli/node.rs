@@ -26,9 +26,9 @@ pub(super) fn timeline(paths: &[PathBuf], common: &Common) -> Status {
     let output = Output::open(common, paths)?;
     let report = report(paths, common)?;
     let text = if common.format == Format::Json {
-        let Report { schema_version, input, verdict, timeline, .. } = &report;
+        let Report { schema_version, input, verdict, timeline, episodes, .. } = &report;
         output::json(
-            &serde_json::json!({"schema_version": schema_version, "input": input, "verdict": verdict, "timeline": timeline}),
+            &serde_json::json!({"schema_version": schema_version, "input": input, "verdict": verdict, "timeline": timeline, "episodes": episodes}),
         )?
     } else {
         render::timeline(&report, output.style)

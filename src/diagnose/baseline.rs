@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Case;
+use super::judge::Judge;
 use super::observation::{Observation, Origin};
 use crate::logs::mask;
 use crate::redact::Redacted;
@@ -14,11 +14,11 @@ use crate::scan::{Source, is_alarming};
 
 const MOST_LINES: usize = 12;
 
-impl<'o, 'a> Case<'o, 'a> {
-    pub(super) fn compare(&self, healthy: &Case<'_, '_>) -> Comparison {
+impl<'o, 'a> Judge<'o, 'a> {
+    pub(super) fn compare(&self, healthy: &Judge<'_, '_>) -> Comparison {
         Comparison {
             input: Redacted::new(&healthy.record.input),
-            has_problem: healthy.verdict(&healthy.rank(healthy.findings().0)).0.is_problem(),
+            has_problem: healthy.decide().verdict.is_problem(),
             lines: self.own_error_lines(healthy),
             divergence: divergence(&self.step_titles(), &healthy.step_titles()),
             facts: self.differing_facts(healthy),
@@ -30,7 +30,7 @@ impl<'o, 'a> Case<'o, 'a> {
     }
 
     /// The failed step's last words and the logs' first take turns, since either may hold the reason.
-    fn own_error_lines(&self, healthy: &Case<'_, '_>) -> Vec<Evidence> {
+    fn own_error_lines(&self, healthy: &Judge<'_, '_>) -> Vec<Evidence> {
         let its_own = healthy.of_source(Source::ErrorLine).filter(|it| it.is_current());
         let known: BTreeSet<_> = its_own.filter_map(|it| it.fact("masked")).collect();
         let own = self
@@ -56,9 +56,9 @@ impl<'o, 'a> Case<'o, 'a> {
             (!is_commands(it), !sounds_bad(it), it.count == 1, Reverse(it.last.position()))
         });
         // What went wrong before the script started has seldom stopped it.
-        let is_early = |it: &Observation<'_>| it.last_time.is_none() || it.last_time < self.outcome.started;
+        let is_early = |it: &Observation<'_>| it.last_time().is_none() || it.last_time() < self.outcome.started;
         logged.sort_by_cached_key(|it| {
-            (is_hearsay(it), is_early(it), !is_vital(it), it.first_time, it.first.position())
+            (only_reports_a_failure(it), is_early(it), !is_vital(it), it.first_time(), it.first.position())
         });
         let (mut in_step, mut logged) = (in_step.into_iter(), logged.into_iter());
         let turns = (0..MOST_LINES).flat_map(|_| [in_step.next(), logged.next()]).flatten();
@@ -79,7 +79,7 @@ impl<'o, 'a> Case<'o, 'a> {
         steps.map(|step| step.title.as_str()).collect()
     }
 
-    fn differing_facts(&self, healthy: &Case<'_, '_>) -> Vec<FactDifference> {
+    fn differing_facts(&self, healthy: &Judge<'_, '_>) -> Vec<FactDifference> {
         let difference = |name: &str, node: Option<&Redacted>, baseline: Option<&Redacted>| {
             (node != baseline).then(|| FactDifference {
                 name: Redacted::new(name),
@@ -108,7 +108,7 @@ impl<'o, 'a> Case<'o, 'a> {
 
     fn kubelet_flags(&self) -> BTreeMap<String, Redacted> {
         let mut flags: Vec<_> = self.of_source(Source::KubeletFlag).filter(|it| it.is_current()).collect();
-        flags.sort_by_key(|it| it.last_time);
+        flags.sort_by_key(|it| it.last_time());
         let texts = flags.into_iter().flat_map(|it| it.last.redacted_facts()).map(|(_, flag)| flag);
         texts
             .filter_map(|flag| {
@@ -124,7 +124,7 @@ fn is_per_node(flag: &str) -> bool {
 }
 
 /// systemd only reports that something else failed.
-fn is_hearsay(line: &Observation<'_>) -> bool {
+fn only_reports_a_failure(line: &Observation<'_>) -> bool {
     line.last.program().is_some_and(|program| program == "systemd")
 }
 

@@ -1,16 +1,17 @@
 //! Puts a ranked cause into words.
 
-use super::Case;
+use super::judge::Judge;
 use super::facts::Facts;
-use super::finding::{Finding, subject_of};
+use super::finding::Finding;
+use super::standing::Standing;
 use super::observation::Origin;
 use super::rank::{Ranked, Root};
 use crate::logs::mask;
 use crate::redact::Redacted;
-use crate::report::{Category, Cause, Confidence, Evidence, Symptom};
-use crate::rules::schema::{Advice, Counts, LogKind, Tier, names};
+use crate::report::{BriefCause, Category, Cause, Confidence, Evidence, Symptom};
+use crate::rules::schema::{Advice, Kind, LogKind, Tier, names};
 
-impl<'o, 'a> Case<'o, 'a> {
+impl<'o, 'a> Judge<'o, 'a> {
     pub(super) fn cause(&self, ranked: &Ranked<'o, 'a>, is_first: bool) -> Cause {
         let proof = self.proof(ranked, is_first);
         match ranked.root {
@@ -26,9 +27,19 @@ impl<'o, 'a> Case<'o, 'a> {
         }
     }
 
+    /// The cause in a line, which costs far less than its proof.
+    pub(super) fn brief_cause(&self, finding: &Finding<'_, '_>) -> BriefCause {
+        BriefCause {
+            rule: Redacted::new(&finding.rule.id),
+            category: finding.rule.category,
+            confidence: self.confidence(finding, false, true),
+            title: self.with_node_facts(&Facts::of(finding.lead)).prose(&finding.rule.title),
+        }
+    }
+
     fn worded(&self, texts: &Advice<'_>, own_facts: &Facts, evidence: Vec<Evidence>) -> Cause {
         let facts = self.with_node_facts(own_facts);
-        let subject = subject_of(texts.title).and_then(|name| Some((name, facts.get(name)?)));
+        let subject = texts.subject.and_then(|name| Some((name, facts.get(name)?)));
         let subject =
             subject.map(
                 |(name, value)| if matches!(name, "detail" | "command") { mask(value) } else { value.into() },
@@ -67,13 +78,14 @@ impl<'o, 'a> Case<'o, 'a> {
         facts
     }
 
-    /// High takes a line that shows the reason, on the path that failed. An excerpt alone shows no path.
+    /// High takes a line that shows the reason, on the path that failed. With no result, the logs must show how the
+    /// node fared.
     fn confidence(&self, finding: &Finding<'_, '_>, on_path: bool, is_first: bool) -> Confidence {
         let (rule, lead) = (finding.rule, finding.lead);
         let is_proven = match self.outcome.step() {
             Some(step) => {
                 // A code that points nowhere is accounted for by any fatal line in the node's own logs.
-                let is_fatal = rule.counts == Counts::Always && lead.kind != LogKind::Message;
+                let is_fatal = rule.kind == Kind::Fatal && lead.kind != LogKind::Message;
                 let is_usual = step.category == rule.category
                     || step.also.contains(&rule.category)
                     || (step.category == Category::Unknown && is_fatal);
@@ -81,7 +93,10 @@ impl<'o, 'a> Case<'o, 'a> {
                     && (lead.origin == Origin::FailedStep
                         || (is_first && lead.origin == Origin::Logged && is_usual))
             }
-            None => is_first && !lead.in_excerpt && lead.origin == Origin::Logged,
+            None => {
+                let is_firm = matches!(finding.standing, Standing::Uncleared | Standing::Persists);
+                is_first && is_firm && self.life.is_known() && lead.origin == Origin::Logged
+            }
         };
         let earned = match rule.tier {
             Tier::Specific if is_proven => Confidence::High,
@@ -102,8 +117,10 @@ impl<'o, 'a> Case<'o, 'a> {
             (Origin::FailedStep, _) => "This is in the step that ended the run.".into(),
             (_, Some(_)) if on_path => "That accounts for the failed provisioning.".into(),
             (_, Some(_)) => "This is a fault of its own, apart from the failed step.".into(),
-            _ if lead.in_excerpt => String::new(),
-            _ => "Nothing later in the logs shows that it cleared.".into(),
+            _ if finding.standing == Standing::NearOutage && lead.latest.is_some() && !lead.is_condition() => {
+                "It came as the node went down.".into()
+            }
+            _ => String::new(),
         }
     }
 

@@ -2,12 +2,11 @@
 
 use std::cmp::Reverse;
 
-use chrono::{DateTime, Datelike, TimeDelta, Utc};
+use chrono::{DateTime, Datelike, TimeDelta};
 
 use crate::logs::{PLACEHOLDER_YEAR, Stamp};
-use crate::scan::{Example, NodeRecord, Source};
-
-pub(super) type Time = DateTime<Utc>;
+use crate::scan::{Example, Moment, NodeRecord, Source, Span};
+use crate::window::{Extent, Time};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Clock {
@@ -55,6 +54,26 @@ impl Clock {
 
     pub(super) fn time_of(self, example: &Example) -> Option<Time> {
         example.stamp.map(|stamp| self.time(stamp))
+    }
+
+    pub(super) fn span(self, span: Span, has_year: bool) -> Span {
+        let dated = |moment: Moment| Moment { time: self.time(Stamp { time: moment.time, has_year }), ..moment };
+        let start = dated(span.start);
+        Span { start, end: dated(span.end).max(start), ..span }
+    }
+
+    /// How far the logs in `record` reach.
+    pub(super) fn extent(self, record: &NodeRecord) -> Option<Extent> {
+        let in_stories = record.stories.iter().flat_map(|story| story.current_tallies());
+        let tallies = record.tallies.iter().chain(in_stories).filter(|(source, ..)| *source != Source::FullDate);
+        let lines = tallies.flat_map(|(_, _, tally)| [tally.first.stamp, tally.last.stamp]).flatten();
+        let clocks = record.stories.iter().flat_map(|story| &story.runs.last.steps.clocks).map(|(_, stamp)| *stamp);
+        let times = lines.chain(clocks).map(|stamp| self.time(stamp));
+        Some(Extent { start: times.clone().min()?, end: times.max()?, year_known: self.year_known })
+    }
+
+    pub(super) fn show(self, time: Time) -> String {
+        crate::window::show(time, self.year_known)
     }
 
     /// `time`, if its year is more than a placeholder.

@@ -13,7 +13,7 @@ use crate::scan::{Example, is_alarming};
 /// A longer value is cut in prose; the evidence has the rest.
 const LONGEST_VALUE: usize = 160;
 /// What a unit said longer than this before it died has nothing to do with that.
-const LAST_BREATH: TimeDelta = TimeDelta::minutes(10);
+const OLDEST_LAST_WORDS: TimeDelta = TimeDelta::minutes(10);
 /// Facts that steer the engine, and tell a reader nothing.
 const INTERNAL: [&str; 2] = ["provisions", "time"];
 
@@ -96,7 +96,7 @@ pub(super) fn last_words(observation: &Observation<'_>) -> Option<Example> {
         header
             .stamp
             .zip(observation.last.stamp)
-            .is_some_and(|(said, died)| (died.time - said.time).abs() > LAST_BREATH)
+            .is_some_and(|(said, died)| (died.time - said.time).abs() > OLDEST_LAST_WORDS)
     };
     let is_units = |header: &Header<'_>, message: &[u8]| match header.program {
         _ if is_old(header) => false,

@@ -1,28 +1,26 @@
-//! Applies the rules to the observations, and lets time decide which of them count.
+//! Applies the rules to the observations.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use chrono::TimeDelta;
-
-use super::Case;
-use super::clock::Time;
+use super::history::{self, LONGEST_QUIET};
+use super::judge::Judge;
 use super::observation::{Observation, Origin};
-use crate::report::Dismissal;
-use crate::rules::schema::{Counts, Persistence, Rule, Tier, glob, template};
-use crate::scan::Activity;
-
-/// An error that has been quiet for this long when the logs end has stopped.
-const QUIET: TimeDelta = TimeDelta::minutes(15);
-/// An error this close to the node going NotReady has to do with it.
-const LEAD_UP: TimeDelta = TimeDelta::minutes(30);
+use super::standing::Standing;
+use crate::rules::schema::{Kind, Rule, Tier};
+use crate::scan::Span;
+use crate::window::Time;
 
 /// A rule that fired, about one subject.
 #[derive(Clone)]
 pub(super) struct Finding<'o, 'a> {
     pub rule: &'a Rule,
+    pub standing: Standing<'a>,
     /// The one that speaks for the finding.
     pub lead: &'o Observation<'a>,
     pub others: Vec<&'o Observation<'a>>,
+    /// The last stretch in which it kept coming; `None` if its lines have no times.
+    pub burst: Option<Span>,
 }
 
 impl<'o, 'a> Finding<'o, 'a> {
@@ -32,30 +30,15 @@ impl<'o, 'a> Finding<'o, 'a> {
 
     /// Two signals can see one event, so counts do not add up.
     pub(super) fn count(&self) -> u64 {
-        self.observations().map(|it| it.count).max().unwrap_or(1)
+        self.burst.map(|burst| burst.count).or(self.observations().map(|it| it.count).max()).unwrap_or(1)
     }
 
     pub(super) fn first_time(&self) -> Option<Time> {
-        self.observations().filter_map(|it| it.first_time).min()
+        self.burst.map(|burst| burst.start.time)
     }
 
     pub(super) fn last_time(&self) -> Option<Time> {
-        self.observations().filter_map(|it| it.last_time).max()
-    }
-
-    /// Whether it went on for as long as its rule asks, in one burst.
-    fn lasts(&self) -> bool {
-        let Persistence { count, seconds } = self.rule.persists;
-        let span =
-            self.first_time().zip(self.last_time()).map_or(0, |(first, last)| (last - first).num_seconds());
-        let (length, seen) = self
-            .observations()
-            .map(|it| it.activity)
-            .fold(Activity::default(), Activity::merged)
-            .last_burst();
-        // The burst is known to the minute, and for an hour back.
-        let (minutes, fewest) = (seconds.div_ceil(60).min(45), count.min(3).min((seconds / 60).into()));
-        span >= seconds.into() && length >= minutes && u64::from(seen) >= fewest
+        self.burst.map(|burst| burst.end.time)
     }
 
     pub(super) fn shares_a_line_with(&self, other: &Finding<'_, '_>) -> bool {
@@ -64,165 +47,97 @@ impl<'o, 'a> Finding<'o, 'a> {
     }
 }
 
-/// Something alarming that does not count.
-pub(super) struct SetAside<'o, 'a> {
-    pub rule: &'a str,
-    pub reason: Dismissal,
-    pub why: &'a str,
-    pub observation: &'o Observation<'a>,
+/// Why an observation that a rule names does not fire it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Miss<'a> {
+    /// The trace itself is read instead.
+    Echo,
+    BeforePeriod,
+    /// This fact has a value that the rule does not take.
+    Fact(&'a str),
+    NoCompany,
 }
 
-type Excuse = (Dismissal, &'static str);
-
-/// The fact that a rule is about: the first in its title.
-pub(super) fn subject_of(title: &str) -> Option<&str> {
-    template::placeholders(title).first().map(|placeholder| placeholder.name)
-}
-
-impl<'o, 'a> Case<'o, 'a> {
-    pub(super) fn findings(&self) -> (Vec<Finding<'o, 'a>>, Vec<SetAside<'o, 'a>>) {
-        let (mut findings, mut weak, mut set_aside) = (Vec::new(), Vec::new(), Vec::new());
-        for line in &self.rules.catalogue.harmless {
-            let observation = self.observations.named(&line.id).first();
-            let reason = Dismissal::Harmless;
-            set_aside.extend(observation.map(|observation| SetAside {
-                rule: &line.id,
-                reason,
-                why: &line.why,
-                observation,
-            }));
-        }
-        for rule in &self.rules.catalogue.rules {
-            let mut dismiss = |observation, (reason, why): Excuse| {
-                set_aside.push(SetAside { rule: &rule.id, reason, why, observation })
+impl<'o, 'a> Judge<'o, 'a> {
+    /// Every finding, whether it counts or not.
+    pub(super) fn findings(&self) -> Vec<Finding<'o, 'a>> {
+        let mut findings: Vec<_> = self.rules.catalogue.rules.iter().flat_map(|it| self.findings_of(it)).collect();
+        let counted: Vec<_> = findings.iter().filter(|it| it.standing.counts()).cloned().collect();
+        for finding in findings.iter_mut().filter(|it| matches!(it.standing, Standing::Brief | Standing::Stopped | Standing::OffPath)) {
+            // A line that counts in general terms counts for what it specifically says.
+            let says_more = |other: &&Finding<'_, '_>| {
+                (finding.rule.tier, other.rule.tier) == (Tier::Specific, Tier::General) && other.shares_a_line_with(finding)
             };
-            let mut by_subject: BTreeMap<_, Vec<_>> = BTreeMap::new();
-            for observation in self.firing(rule) {
-                match self.excuse(rule, observation) {
-                    Some(excuse) => dismiss(observation, excuse),
-                    None => {
-                        let subject = subject_of(&rule.title).filter(|name| *name != "detail");
-                        by_subject
-                            .entry(subject.and_then(|name| observation.fact(name)))
-                            .or_default()
-                            .push(observation);
-                    }
-                }
-            }
-            for mut others in by_subject.into_values() {
-                others.sort_by_key(|it| {
-                    (it.origin, std::cmp::Reverse((it.last_time, it.count, it.last.position())))
-                });
-                let finding = Finding { rule, lead: others.remove(0), others };
-                match self.shortfall(&finding) {
-                    Some(excuse) => weak.push((finding, excuse)),
-                    None => findings.push(finding),
-                }
+            if let Some(general) = counted.iter().find(says_more) {
+                finding.standing = general.standing;
+            } else if counted.iter().any(|other| self.leads_up_to(finding, other)) {
+                finding.standing = Standing::LastWord;
             }
         }
-        // A line that counts in general terms counts for what it specifically says.
-        let general: Vec<Finding<'_, '_>> =
-            findings.iter().filter(|it| it.rule.tier == Tier::General).cloned().collect();
-        for (finding, (reason, why)) in weak {
-            if finding.rule.tier == Tier::Specific && general.iter().any(|it| it.shares_a_line_with(&finding))
-            {
-                findings.push(finding);
-            } else {
-                set_aside.push(SetAside { rule: &finding.rule.id, reason, why, observation: finding.lead });
-            }
-        }
-        (findings, set_aside)
+        findings
     }
 
-    fn firing(&self, rule: &'a Rule) -> impl Iterator<Item = &'o Observation<'a>> {
+    /// The observations that `rule` names, each with the reason if it does not fire the rule.
+    pub(super) fn candidates(&self, rule: &'a Rule) -> impl Iterator<Item = (&'o Observation<'a>, Option<Miss<'a>>)> {
         let observations = self.observations;
-        let has_company =
-            rule.with.is_empty() || rule.with.iter().any(|name| observations.latest(name).is_some());
-        let has_value = |it: &Observation<'_>, (name, values): (&String, &Vec<String>)| {
-            it.fact(name).is_some_and(|fact| values.iter().any(|value| glob(value, &*fact)))
-        };
-        rule.when.iter().chain([&rule.id]).flat_map(move |name| observations.named(name)).filter(move |it| {
-            has_company
-                && it.origin != Origin::Echo
-                && rule.only.iter().all(|test| has_value(it, test))
-                && !rule.except.iter().any(|test| has_value(it, test))
-        })
+        let named = rule.when.iter().chain([&rule.id]).flat_map(move |name| observations.named(name));
+        named.map(move |it| (it, self.miss(rule, it)))
     }
 
-    /// Why one observation does not count, if it does not.
-    fn excuse(&self, rule: &Rule, observation: &Observation<'_>) -> Option<Excuse> {
-        let recovered = |why| Some((Dismissal::Recovered, why));
-        let mut successes = rule.cleared_by.iter().flat_map(|name| self.observations.named(name));
-        let clears = |it: &Observation<'_>| {
-            it.is_current() && it.is_after(observation) && it.shares_subject_with(observation)
-        };
-        let is_before =
-            |time: Option<Time>| observation.last_time.zip(time).is_some_and(|(seen, time)| seen < time);
-        match observation.origin {
-            Origin::ImageBuild => {
-                Some((Dismissal::ImageBuild, "It was written before this node's life, or this boot, began."))
-            }
-            Origin::EarlierRun => recovered("It is from an earlier run of the provisioning script."),
-            Origin::Passed if rule.counts != Counts::Always || self.outcome.failure.is_none() => {
-                recovered("The provisioning script went on past it.")
-            }
-            _ if successes.any(clears) => recovered("The same thing worked later."),
-            Origin::FailedStep => None,
-            Origin::OpenStep if self.life.joined.is_some() => {
-                recovered("The node joined the cluster all the same.")
-            }
-            _ if is_before(self.life.good_boot) => {
-                recovered("The node has rebooted and joined the cluster since.")
-            }
-            _ if rule.counts != Counts::Always && is_before(self.life.ready.and_then(|it| it.last_time)) => {
-                recovered("The node became Ready afterwards.")
-            }
-            _ => None,
+    fn miss(&self, rule: &'a Rule, observation: &Observation<'_>) -> Option<Miss<'a>> {
+        let is_over = observation.last_time().is_some_and(|time| !self.period.contains(time));
+        if observation.origin == Origin::Echo {
+            Some(Miss::Echo)
+        } else if is_over && !observation.is_condition() && observation.origin != Origin::FailedStep {
+            Some(Miss::BeforePeriod)
+        } else if let Some(fact) = rule.only.objects_to(|name| observation.fact(name)) {
+            Some(Miss::Fact(fact))
+        } else {
+            (!self.has_company(rule, observation)).then_some(Miss::NoCompany)
         }
     }
 
-    /// How a finding falls short of what its rule asks for, if it does.
-    fn shortfall(&self, finding: &Finding<'_, '_>) -> Option<Excuse> {
-        let (rule, lead) = (finding.rule, finding.lead);
-        let is_on_path = lead.origin == Origin::FailedStep
-            || self.outcome.step().is_some_and(|step| step.logs.contains(&lead.kind));
-        let repeats = finding.count() >= rule.persists.count;
-        let is_picked = is_on_path || lead.in_excerpt || (lead.origin == Origin::OpenStep && repeats);
+    fn has_company(&self, rule: &Rule, observation: &Observation<'_>) -> bool {
+        let Some(company) = &rule.with else { return true };
+        let is_close = |other: &Observation<'_>| {
+            let Some(seen) = observation.last_time().filter(|_| other.latest.is_some()) else { return true };
+            other.spans().any(|span| match company.within {
+                Some(within) => (span.start.time - seen).max(seen - span.end.time) <= within.0,
+                None => span.start.time - seen <= LONGEST_QUIET,
+            })
+        };
+        company.any.iter().flat_map(|name| self.observations.current(name)).any(is_close)
+    }
 
-        let seen_since = |time: Option<Time>, lead_up| {
-            time.zip(finding.last_time()).is_none_or(|(time, seen)| time - seen <= lead_up)
-        };
-        let goes_on = repeats && seen_since(self.life.now, QUIET);
-        let took_node_down = self.life.not_ready.is_some_and(|it| seen_since(it.last_time, LEAD_UP));
+    fn findings_of(&self, rule: &'a Rule) -> Vec<Finding<'o, 'a>> {
+        let (mut findings, mut by_subject) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        for (lead, _) in self.candidates(rule).filter(|(_, miss)| miss.is_none()) {
+            match self.excuse(rule, lead) {
+                Some(standing) => findings.push(Finding { rule, standing, lead, others: Vec::new(), burst: None }),
+                None => {
+                    let subject = rule.subject.as_ref().filter(|name| *name != "detail");
+                    by_subject.entry(subject.and_then(|name| lead.fact(name))).or_default().push(lead);
+                }
+            }
+        }
+        for mut others in by_subject.into_values() {
+            others.sort_by_key(|it| (it.origin, Reverse((it.last_time(), it.count, it.last.position()))));
+            let (burst, lead) = (self.last_burst(rule, &others), others.remove(0));
+            let finding = Finding { rule, standing: Standing::Uncleared, lead, others, burst };
+            findings.push(Finding { standing: self.weigh(&finding), ..finding });
+        }
+        findings
+    }
 
-        // A workload can name any host, and fail to reach it, on a node that is well.
-        let is_optional_host = lead.fact("role").is_some_and(|role| !self.rules.roles.is_essential(&role));
-        let needs = if is_optional_host && rule.counts == Counts::IfPersistent {
-            Counts::IfFailing
-        } else {
-            rule.counts
-        };
-        let (counts, excuse) = match needs {
-            Counts::Always => return None,
-            Counts::IfPersistent => (
-                is_picked || took_node_down || (goes_on && (finding.lasts() || self.life.never_joined)),
-                (Dismissal::Recovered, "It did not persist."),
-            ),
-            Counts::IfStuck => (
-                (goes_on && finding.lasts())
-                    || (took_node_down && (lead.in_excerpt || repeats))
-                    || (lead.in_excerpt && self.outcome.failure.is_some()),
-                (Dismissal::Harmless, "Every node prints this while it starts, and here it did not persist."),
-            ),
-            Counts::IfUncleared => (
-                !seen_since(self.life.now, TimeDelta::seconds(rule.persists.seconds.into())),
-                (Dismissal::Harmless, "The logs end before they could show whether it cleared."),
-            ),
-            Counts::IfFailing => (
-                is_picked,
-                (Dismissal::Harmless, "It lies on no path that failed; healthy nodes log it too."),
-            ),
-        };
-        (!counts).then_some(excuse)
+    /// What came before the node last became Ready was another outage, unless once is enough.
+    fn last_burst(&self, rule: &Rule, observations: &[&Observation<'_>]) -> Option<Span> {
+        let ready = self.life.ready.and_then(Observation::last_time).filter(|_| rule.kind != Kind::Fatal);
+        let mut spans = Vec::new();
+        for observation in observations {
+            let mut latest_first = observation.spans().rev();
+            spans.extend(latest_first.next());
+            spans.extend(latest_first.take_while(|span| Some(span.end.time) >= ready.max(self.period.since)));
+        }
+        history::bursts(spans, LONGEST_QUIET).pop()
     }
 }

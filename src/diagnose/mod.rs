@@ -1,161 +1,146 @@
-//! From what the scan kept to a report. Pure: no I/O, and no clock but the input's.
+//! From what the scan kept to a report for each node. Pure: no I/O, and no clock but the input's.
 //!
-//! `outcome` finds how provisioning ended. `observation` dates and places each tally, `finding` applies the
-//! rules, `rank` puts causes above symptoms, and `cause`, `proof` and `verdict` put the result into words.
+//! `docs/architecture.md` walks through the steps, and has a glossary.
 
+mod answer;
+mod asides;
 mod baseline;
 mod cause;
 mod clock;
 mod coverage;
+mod episodes;
 mod facts;
 mod finding;
 mod generation;
+mod history;
+mod identity;
+mod judge;
 mod life;
-mod node;
+mod machine;
 mod observation;
+mod observer;
+mod order;
+mod outages;
 mod outcome;
 mod proof;
 mod rank;
+mod roster;
+mod standing;
 mod timeline;
 mod verdict;
+mod weigh;
+mod why;
 
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::Error;
 use crate::redact::Redacted;
-use crate::report::{Category, Dismissed, Node, Report, SCHEMA_VERSION, Working};
+use crate::report::{BriefCause, Category, NodeAnswer, Problem, Report};
 use crate::rules::Rules;
 use crate::scan::NodeRecord;
+use crate::window::{Period, Window};
 use clock::Clock;
-use facts::Facts;
-use finding::SetAside;
-use life::Life;
-use node::Identity;
-use observation::{Observations, Observer};
-use outcome::Outcome;
-use rank::Ranked;
+use judge::Case;
+use roster::Share;
+pub(crate) use why::Account;
 
-const MOST_CAUSES: usize = 6;
-const MOST_WORKING: usize = 8;
-
-/// Diagnoses `record`, and compares it with `baseline` if there is one.
-pub(crate) fn diagnose(record: &NodeRecord, baseline: Option<&NodeRecord>, rules: &Rules) -> Report {
-    Case::with(record, rules, |case| {
-        let mut report = case.report();
-        report.baseline = baseline.map(|healthy| Case::with(healthy, rules, |healthy| case.compare(healthy)));
-        let lines = report.baseline.iter().flat_map(|comparison| &comparison.lines).take(3);
-        if let Some(unknown) = report.causes.first_mut().filter(|cause| cause.category == Category::Unknown) {
-            let own = std::mem::replace(&mut unknown.evidence, lines.cloned().collect());
-            let new: Vec<_> = own
-                .into_iter()
-                .filter(|quote| unknown.evidence.iter().all(|it| it.text != quote.text))
-                .collect();
-            unknown.evidence.extend(new);
-            unknown.evidence.truncate(proof::MOST_QUOTES);
-        }
-        report
-    })
-}
-
-/// All that is established about one node before any rule is applied.
-struct Case<'o, 'a> {
+/// One scanned input, and the period of it that is asked about.
+pub(crate) struct Diagnosis<'a> {
     record: &'a NodeRecord,
     rules: &'a Rules,
     clock: Clock,
-    outcome: &'o Outcome<'a>,
-    observations: &'o Observations<'a>,
-    life: Life<'o, 'a>,
-    node: Node,
+    period: Period,
 }
 
-impl Case<'_, '_> {
-    fn with<T>(record: &NodeRecord, rules: &Rules, then: impl FnOnce(&Case<'_, '_>) -> T) -> T {
+impl<'a> Diagnosis<'a> {
+    pub(crate) fn of(record: &'a NodeRecord, rules: &'a Rules, window: Window) -> Result<Self, Error> {
         let clock = Clock::of(record);
-        let outcome = &Outcome::of(record, rules, clock);
-        let identity = &Identity::of(record, rules, outcome, clock);
-        let observations = &Observer { record, rules, clock, identity, outcome }.observe();
-        let life = Life::of(observations, outcome.failure.is_some());
-        then(&Case { record, rules, clock, outcome, observations, life, node: identity.node(observations) })
+        let period = window.period(clock.extent(record)).map_err(|why| Error::Window {
+            input: Redacted::new(&record.input),
+            why: Redacted::new(&why),
+        })?;
+        Ok(Self { record, rules, clock, period })
     }
 
-    fn report(&self) -> Report {
-        let (findings, set_aside) = self.findings();
-        let mut ranked = self.rank(findings);
-        ranked.truncate(MOST_CAUSES);
-        let (verdict, summary) = self.verdict(&ranked);
-        let causes: Vec<_> =
-            ranked.iter().enumerate().map(|(index, it)| self.cause(it, index == 0)).collect();
-        let content = self.record.files.iter().fold(0_u128, |sum, file| sum.wrapping_add(file.content_hash));
-        let first_cause_time =
-            ranked.first().and_then(Ranked::finding).and_then(|finding| finding.first_time());
-        let time = match self.outcome.failure {
-            Some(_) => self.outcome.ended.or(self.outcome.started).or(first_cause_time),
-            None => first_cause_time.or(self.outcome.started),
+    /// The worst node's report, with every node's answer if there are several.
+    pub(crate) fn report(&self, baseline: Option<&NodeRecord>) -> Report {
+        let baseline = baseline.map(|record| Case::of(record, self.rules, Clock::of(record), &Share::whole()));
+        let mut reports = self.reports(baseline.as_ref());
+        let nodes = reports.iter().filter(|_| reports.len() > 1).filter_map(answer).collect();
+        Report { nodes, ..reports.swap_remove(0) }
+    }
+
+    /// A whole report for each node, the worst first.
+    pub(crate) fn each(&self) -> Vec<Report> {
+        let mut reports = self.reports(None);
+        if reports.len() > 1 {
+            for report in &mut reports {
+                // They come from the same bytes, and are no copies of each other.
+                let own = format!("{}{}", report.fingerprint, report.node.name.as_deref().unwrap_or_default());
+                report.fingerprint = Redacted::new(&format!("{:032x}", xxh3_128(own.as_bytes())));
+            }
+        }
+        reports
+    }
+
+    /// For each node, why the entry `id` did or did not give a cause.
+    pub(crate) fn why(&self, id: &str) -> Vec<Account> {
+        self.shares().iter().map(|share| self.case(share).account(id, self.period)).collect()
+    }
+
+    /// At least one, the worst first.
+    fn reports(&self, baseline: Option<&Case<'_>>) -> Vec<Report> {
+        let mut reports: Vec<_> = self.shares().iter().map(|it| self.case(it).answer(self.period, baseline)).collect();
+        reports.sort_by_key(|report| {
+            let is_unexplained = report.causes.first().is_none_or(|it| it.category == Category::Unknown);
+            (!report.verdict.is_problem(), is_unexplained, report.verdict)
+        });
+        let beyond = self.clock.extent(self.record).filter(|extent| self.period.reaches_past(*extent));
+        for report in &mut reports {
+            report.coverage.problems.extend(beyond.map(|extent| Problem {
+                file: report.input.clone(),
+                what: Redacted::new(&format!("the window reaches past the logs, which cover {extent}")),
+                decisive: false,
+            }));
+        }
+        reports
+    }
+
+    /// Lines that name no node go to the one whose bundle it is, or else to the only one that is sick. Failing
+    /// both, they are judged by themselves.
+    fn shares(&self) -> Vec<Share> {
+        let names = roster::names(self.record, self.rules, self.clock);
+        let mut shares: Vec<_> = names.iter().map(|name| Share::among(&names, Some(name))).collect();
+        if shares.len() < 2 {
+            return vec![shares.pop().map_or_else(Share::whole, Share::with_the_rest)];
+        }
+        let is_sick = |share: &Share| {
+            let case = self.case(share);
+            case.judge(case.past(self.period).question, |judge| judge.decide().verdict.is_problem())
         };
-        Report {
-            schema_version: SCHEMA_VERSION,
-            input: Redacted::new(&self.record.input),
-            fingerprint: Redacted::new(&format!("{content:032x}")),
-            verdict,
-            summary: Redacted::new(&summary),
-            time: self.clock.shown(time),
-            node: self.node.clone(),
-            provisioning: self.provisioning(),
-            symptoms: ranked.iter().zip(&causes).flat_map(|(it, cause)| self.symptoms(it, cause)).collect(),
-            dismissed: self.dismissed(set_aside, &ranked),
-            working: self.working(&ranked),
-            unexplained: Vec::new(),
-            episodes: Vec::new(),
-            nodes: Vec::new(),
-            coverage: self.coverage(verdict, causes.first()),
-            timeline: self.timeline(&ranked, verdict),
-            causes,
-            baseline: None,
+        let stated = roster::stated_name(self.record);
+        let owner = shares.iter().position(|share| stated.is_some() && share.name == stated).or_else(|| {
+            let mut sick = (0..shares.len()).filter(|&index| is_sick(&shares[index]));
+            sick.next().filter(|_| sick.next().is_none())
+        });
+        match owner {
+            Some(index) => shares[index] = shares[index].clone().with_the_rest(),
+            None => shares.extend(Some(Share::among(&names, None)).filter(is_sick)),
         }
+        shares
     }
 
-    /// One entry for each rule and reason, and none for a line that counts after all.
-    fn dismissed(&self, set_aside: Vec<SetAside<'_, '_>>, ranked: &[Ranked<'_, '_>]) -> Vec<Dismissed> {
-        let findings = ranked.iter().flat_map(|cause| cause.finding().into_iter().chain(&cause.symptoms));
-        let mut shown: Vec<_> =
-            findings.flat_map(|finding| finding.observations()).map(|it| it.last).collect();
-        let mut dismissed: Vec<Dismissed> = Vec::new();
-        for SetAside { rule, reason, why, observation } in set_aside {
-            let is_repeat = dismissed.iter().any(|known| *known.rule == *rule && known.reason == reason);
-            let is_harmless_part = observation.name == rule
-                && observation.in_excerpt
-                && reason == crate::report::Dismissal::Harmless;
-            if is_repeat
-                || observation.signal.is_none_or(|signal| signal.routine)
-                || (!is_harmless_part && shown.iter().any(|line| line.shares_line_with(observation.last)))
-            {
-                continue;
-            }
-            shown.push(observation.last);
-            let evidence = vec![observation.quote(self.clock, false)];
-            dismissed.push(Dismissed {
-                rule: Redacted::new(rule),
-                reason,
-                why: Redacted::new(why),
-                evidence,
-            });
-        }
-        dismissed
+    fn case(&self, share: &Share) -> Case<'a> {
+        Case::of(self.record, self.rules, self.clock, share)
     }
+}
 
-    /// What worked: one entry for each host, short of those that are accused.
-    fn working(&self, ranked: &[Ranked<'_, '_>]) -> Vec<Working> {
-        let mut settled: Vec<_> =
-            ranked.iter().filter_map(|cause| cause.finding()?.lead.fact("host")).collect();
-        let mut working: Vec<Working> = Vec::new();
-        for observation in self.observations.iter().filter(|it| it.is_current()) {
-            let Some(proves) = observation.signal.and_then(|signal| signal.proves.as_ref()) else { continue };
-            let host = observation.fact("host");
-            if working.len() < MOST_WORKING && host.as_ref().is_none_or(|host| !settled.contains(host)) {
-                settled.extend(host);
-                let title = Facts::of(observation).prose(proves);
-                if working.iter().all(|known| known.title != title) {
-                    working.push(Working { title, evidence: vec![observation.quote(self.clock, false)] });
-                }
-            }
-        }
-        working
-    }
+fn answer(report: &Report) -> Option<NodeAnswer> {
+    let cause = report.causes.first().map(|cause| BriefCause {
+        rule: cause.rule.clone(),
+        category: cause.category,
+        confidence: cause.confidence,
+        title: cause.title.clone(),
+    });
+    Some(NodeAnswer { name: report.node.name.clone()?, verdict: report.verdict, cause })
 }

@@ -2,8 +2,10 @@
 
 use chrono::{NaiveDate, TimeDelta};
 
-use super::clock::{Clock, Time};
+use super::clock::Clock;
 use super::generation::Generations;
+use super::roster::Share;
+use crate::window::Time;
 use crate::rules::Rules;
 use crate::rules::schema::{Category, LogKind, Step, names};
 use crate::scan::{Example, NodeRecord, Source, Stop, Story};
@@ -13,6 +15,7 @@ const TIME_LIMIT_CODES: [u32; 2] = [124, 137];
 /// A wrapper returns this for any failure, so any other code says more.
 const GENERIC_CODE: u32 = 1;
 
+#[derive(Default)]
 pub(super) struct Outcome<'a> {
     /// The logs that speak of the last run; older status files and stray text are left out.
     pub stories: Vec<&'a Story>,
@@ -96,18 +99,18 @@ impl<'a> Results<'_, 'a> {
 }
 
 impl<'a> Outcome<'a> {
-    pub(super) fn of(record: &'a NodeRecord, rules: &'a Rules, clock: Clock) -> Self {
-        let stories = current_stories(record, rules);
-        let trace =
-            stories.iter().copied().find(|story| matches!(story.kind, LogKind::Provision | LogKind::Windows));
-        let results = Results { stories: &stories, rules };
+    pub(super) fn of(record: &'a NodeRecord, rules: &'a Rules, share: &Share, clock: Clock) -> Self {
+        let stories = current_stories(record, rules, share);
+        let own: Vec<_> = stories.iter().copied().filter(|story| share.owns(story)).collect();
+        let trace = own.iter().copied().find(|story| matches!(story.kind, LogKind::Provision | LogKind::Windows));
+        let results = Results { stories: &own, rules };
         let (started, ended) = run_times(&results, trace, clock);
         let clues = results.lines(names::GENERATION, &[]).into_iter().map(|(_, line)| line);
         let date = started.or_else(|| any_date(&stories)).map(|time| time.date_naive());
         let generations = Generations::from_clues(clues, date);
 
         let succeeded = trace.map_or_else(
-            || results.reports_success() || stories.iter().any(|story| story.runs.last.finished),
+            || results.reports_success() || own.iter().any(|story| story.runs.last.finished),
             |trace| trace.runs.last.finished,
         );
         let error_name = results
@@ -194,7 +197,7 @@ fn explicit_stop(story: &Story, code: u32) -> Option<&Stop> {
     story.runs.last.stops.iter().rfind(|stop| stop.exit.as_ref().is_some_and(|(known, _)| *known == code))
 }
 
-fn current_stories<'a>(record: &'a NodeRecord, rules: &Rules) -> Vec<&'a Story> {
+fn current_stories<'a>(record: &'a NodeRecord, rules: &Rules, share: &Share) -> Vec<&'a Story> {
     fn sequence(story: &Story) -> Option<(&str, u32)> {
         let (folder, file) = story.file.rsplit_once('/').unwrap_or(("", &story.file));
         Some((folder, file.to_lowercase().strip_suffix(".status")?.parse().ok()?))
@@ -209,7 +212,7 @@ fn current_stories<'a>(record: &'a NodeRecord, rules: &Rules) -> Vec<&'a Story> 
     let gives_status =
         |story: &Story| !Results { stories: &[story], rules }.lines(names::STATUS, &[]).is_empty();
     let is_clutter = |story: &Story| story.stray && has_known_logs && !gives_status(story);
-    record.stories.iter().filter(|story| !is_superseded(story) && !is_clutter(story)).collect()
+    share.stories(record).filter(|story| !is_superseded(story) && !is_clutter(story)).collect()
 }
 
 fn run_times(results: &Results<'_, '_>, trace: Option<&Story>, clock: Clock) -> (Option<Time>, Option<Time>) {

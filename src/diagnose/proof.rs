@@ -1,21 +1,22 @@
 //! Chooses the lines that a cause quotes.
 
-use super::Case;
+use super::judge::Judge;
 use super::facts::last_words;
 use super::finding::Finding;
+use super::history::SHORTEST_QUIET;
 use super::observation::{Observation, Origin};
 use super::rank::{Ranked, Root};
 use crate::logs::mask;
 use crate::report::{Category, Evidence};
-use crate::rules::schema::{Tier, names};
+use crate::rules::schema::{LogKind, Tier, names};
 use crate::scan::{Example, Source, is_alarming};
 
 pub(super) const MOST_QUOTES: usize = 8;
 const MOST_LOOSE_ERRORS: usize = 4;
-/// An excerpt of up to this many lines is all about one event.
-const BRIEF_EXCERPT: u64 = 12;
+/// Errors within this many lines of each other are about one event.
+const NEARBY_LINES: u64 = 12;
 
-impl<'o, 'a> Case<'o, 'a> {
+impl<'o, 'a> Judge<'o, 'a> {
     /// The most telling first, and none twice.
     pub(super) fn proof(&self, ranked: &Ranked<'o, 'a>, is_first: bool) -> Vec<Evidence> {
         let mut quotes = match &ranked.root {
@@ -50,7 +51,7 @@ impl<'o, 'a> Case<'o, 'a> {
     fn quotes_of_finding(&self, finding: &Finding<'_, '_>) -> Vec<Evidence> {
         let lead = finding.lead;
         let mut quotes = self.quotes_of(lead);
-        if lead.in_excerpt && mask(&lead.first.message()) != mask(&lead.last.message()) {
+        if lead.kind == LogKind::Message && self.period.since.is_none() && mask(&lead.first.message()) != mask(&lead.last.message()) {
             quotes.push(self.quote(lead.first));
         }
         quotes.extend(finding.others.iter().take(3).map(|it| it.quote(self.clock, true)));
@@ -70,29 +71,28 @@ impl<'o, 'a> Case<'o, 'a> {
         Evidence { time: self.clock.shown(self.clock.time_of(line)), ..line.quote(true) }
     }
 
-    /// Someone picked an excerpt's lines, so its other errors may say what no rule knows: any of them if the
+    /// The other errors in a message may say what no rule knows: any of them if the
     /// cause is vague, and those close to it if it is specific.
     fn loose_errors(&self, ranked: &Ranked<'o, 'a>) -> Vec<&'o Observation<'a>> {
         let specific =
             ranked.finding().filter(|finding| finding.rule.tier == Tier::Specific).map(|it| it.lead.last);
-        let is_brief = self.record.lines <= BRIEF_EXCERPT;
-        let reach = if is_brief { BRIEF_EXCERPT } else { 2 };
         let is_near = |line: &Example| {
-            specific.is_none_or(|it| it.file == line.file && it.line.abs_diff(line.line) <= reach)
+            specific.is_none_or(|it| it.file == line.file && it.line.abs_diff(line.line) <= NEARBY_LINES)
         };
         let wrappers = ranked
             .symptoms
             .iter()
-            .filter(|it| (specific.is_some() && !is_brief) || it.rule.category == Category::Unknown);
+            .filter(|it| it.rule.category == Category::Unknown);
 
         let results =
             [names::STATUS, names::WORDING].into_iter().flat_map(|name| self.observations.named(name));
         let findings = wrappers.chain(ranked.finding()).flat_map(Finding::observations);
         let told: Vec<&Example> = findings.chain(results).flat_map(|it| [it.first, it.last]).collect();
 
+        let since = ranked.finding().and_then(Finding::first_time).map(|start| start - SHORTEST_QUIET);
         let is_loose = |it: &&Observation<'_>| {
             (it.source == Source::ErrorLine
-                && it.in_excerpt
+                && it.last_time().zip(since).is_none_or(|(seen, since)| seen >= since)
                 && it.origin <= Origin::Logged
                 && is_near(it.last))
                 && it.last.program().is_none_or(|program| program != "systemd" || specific.is_none())

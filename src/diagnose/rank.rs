@@ -1,13 +1,13 @@
 //! Orders the findings, and puts each below whatever explains it.
 
-use std::cmp::Reverse;
-
 use chrono::TimeDelta;
 
-use super::Case;
 use super::finding::Finding;
+use super::judge::Judge;
 use super::observation::Origin;
-use crate::rules::schema::{Category, Impact, Step, Tier};
+use super::order::Traits;
+use super::standing::LEAD_UP;
+use crate::rules::schema::{Category, Scope, Step, Tier};
 
 /// Logs are written a little out of order, so a symptom may seem to start this much before its cause.
 const DISORDER: TimeDelta = TimeDelta::minutes(10);
@@ -28,9 +28,10 @@ pub(super) enum Root<'o, 'a> {
     Step(&'a Step),
 }
 
-impl<'o, 'a> Case<'o, 'a> {
-    pub(super) fn rank(&self, mut findings: Vec<Finding<'o, 'a>>) -> Vec<Ranked<'o, 'a>> {
-        findings.sort_by_cached_key(|finding| self.order(finding));
+impl<'o, 'a> Judge<'o, 'a> {
+    /// The node's causes, and the faults that are a workload's own.
+    pub(super) fn rank(&self, mut findings: Vec<Finding<'o, 'a>>) -> (Vec<Ranked<'o, 'a>>, Vec<Ranked<'o, 'a>>) {
+        findings.sort_by_cached_key(|finding| self.traits(finding).key());
         findings.truncate(MOST_FINDINGS);
         let roots = self.roots(&findings);
         let mut ranked: Vec<Ranked<'o, 'a>> = Vec::new();
@@ -50,11 +51,13 @@ impl<'o, 'a> Case<'o, 'a> {
                 None => ranked.push(Ranked { root: Root::Finding(finding.clone()), on_path, symptoms }),
             }
         }
+        let is_workloads = |it: &Ranked<'_, '_>| it.finding().is_some_and(|it| it.rule.scope == Scope::Workload);
+        let (workload, mut ranked): (Vec<_>, Vec<_>) = ranked.into_iter().partition(is_workloads);
         ranked.sort_by_key(|it| !it.on_path);
         if let Some(step) = self.outcome.step().filter(|_| !ranked.iter().any(|it| it.on_path)) {
             ranked.insert(0, Ranked { root: Root::Step(step), on_path: true, symptoms: Vec::new() });
         }
-        self.fold_vague_causes(ranked)
+        (self.fold_vague_causes(ranked), workload)
     }
 
     /// Whether `finding` can be why the provisioning step failed.
@@ -69,7 +72,7 @@ impl<'o, 'a> Case<'o, 'a> {
             Tier::Specific => {
                 is_plausible
                     || lead.origin == Origin::FailedStep
-                    || lead.in_excerpt
+                    || self.outcome.trace.is_none()
                     || step.logs.contains(&lead.kind)
             }
             Tier::General => is_plausible,
@@ -77,30 +80,18 @@ impl<'o, 'a> Case<'o, 'a> {
         }
     }
 
-    /// On the path that failed; specific before general; then the earlier stage of the boot.
-    fn order(&self, finding: &Finding<'_, '_>) -> impl Ord + use<> {
+    pub(super) fn traits(&self, finding: &Finding<'_, '_>) -> Traits {
         let (rule, lead) = (finding.rule, finding.lead);
-        // On a node that never ran, what stops it goes before what merely ails it. An excerpt is all about one thing.
-        let merely_ails = self.outcome.failure.is_none()
-            && self.life.ready.is_none()
-            && !lead.in_excerpt
-            && rule.verdict != Impact::Failed;
-        let vagueness = (
-            rule.tier == Tier::Symptom,
-            !self.fits(finding),
-            rule.category == Category::Unknown,
-            merely_ails,
-            rule.tier,
-        );
-        let place = (lead.origin != Origin::FailedStep, lead.origin == Origin::Passed);
-        (
-            vagueness,
-            place,
-            rule.category,
-            Reverse(finding.last_time()),
-            Reverse(lead.last.position()),
-            Reverse(finding.count()),
-        )
+        Traits {
+            tier: rule.tier,
+            category: rule.category,
+            fits_step: self.fits(finding),
+            is_beside_the_point: self.outcome.failure.is_none() && self.life.never_joined && rule.scope > Scope::Startup,
+            origin: lead.origin,
+            last_time: finding.last_time(),
+            position: lead.last.position(),
+            count: finding.count(),
+        }
     }
 
     /// For each finding, the index of the one at the top of its chain of explanations.
@@ -126,11 +117,16 @@ impl<'o, 'a> Case<'o, 'a> {
                 .zip(effect.first_time())
                 .is_none_or(|(cause, effect)| cause - effect <= DISORDER);
             let hosts = cause.lead.fact("host").zip(effect.lead.fact("host"));
+            let is_proxy = cause.lead.fact("role").is_some_and(|role| role == "proxy");
+            let any_host = cause.rule.overrides.explains_any_host.unwrap_or(!cause.rule.is_about_a_host() || is_proxy);
             if starts_in_time
-                && (cause.rule.any_host || hosts.is_none_or(|(a, b)| a.eq_ignore_ascii_case(&b)))
+                && (any_host || hosts.is_none_or(|(a, b)| a.eq_ignore_ascii_case(&b)))
             {
                 return true;
             }
+        }
+        if cause.rule.scope == Scope::Workload || effect.rule.scope == Scope::Workload {
+            return cause.rule.tier < effect.rule.tier && shares_a_line();
         }
         let both = |test: fn(&Finding<'_, '_>) -> bool| test(cause) && test(effect);
         cause.rule.tier < effect.rule.tier
@@ -138,22 +134,22 @@ impl<'o, 'a> Case<'o, 'a> {
             && (self.fits(cause) || !self.fits(effect))
             && (cause.rule.category == effect.rule.category
                 || both(|it| it.lead.origin == Origin::FailedStep)
-                || both(|it| it.lead.in_excerpt)
+                || are_together(cause, effect)
                 || shares_a_line())
     }
 
     /// Only the first cause may be vague: below it, a vague finding is one more symptom.
     fn fold_vague_causes(&self, ranked: Vec<Ranked<'o, 'a>>) -> Vec<Ranked<'o, 'a>> {
-        let is_vague = |finding: &Finding<'_, '_>| {
+        let is_vague = |finding: &Finding<'_, '_>, first: &Ranked<'_, '_>| {
             finding.rule.tier == Tier::Symptom
                 || finding.rule.category == Category::Unknown
                 || (finding.rule.tier == Tier::General
-                    && (self.outcome.failure.is_some() || finding.lead.in_excerpt))
+                    && (self.outcome.failure.is_some() || first.finding().is_some_and(|first| are_together(first, finding))))
         };
         let mut causes: Vec<Ranked<'o, 'a>> = Vec::new();
         for cause in ranked {
             match (causes.first_mut(), cause.root) {
-                (Some(first), Root::Finding(finding)) if is_vague(&finding) => {
+                (Some(first), Root::Finding(finding)) if is_vague(&finding, first) => {
                     first.symptoms.extend([finding].into_iter().chain(cause.symptoms));
                 }
                 (_, root) => causes.push(Ranked { root, ..cause }),
@@ -163,7 +159,20 @@ impl<'o, 'a> Case<'o, 'a> {
     }
 }
 
+/// Whether the two began at about the same time; or, where one has no time, stand in the same file.
+fn are_together(one: &Finding<'_, '_>, other: &Finding<'_, '_>) -> bool {
+    match one.first_time().zip(other.first_time()) {
+        Some((one, other)) => (one - other).abs() <= LEAD_UP,
+        None => one.lead.last.file == other.lead.last.file,
+    }
+}
+
 impl<'o, 'a> Ranked<'o, 'a> {
+    /// Its own finding, and those that follow from it.
+    pub(super) fn findings(&self) -> impl Iterator<Item = &Finding<'o, 'a>> {
+        self.finding().into_iter().chain(&self.symptoms)
+    }
+
     pub(super) fn finding(&self) -> Option<&Finding<'o, 'a>> {
         if let Root::Finding(finding) = &self.root { Some(finding) } else { None }
     }

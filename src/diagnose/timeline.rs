@@ -4,18 +4,18 @@ use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
 
-use super::Case;
+use super::judge::Judge;
 use super::cause::headline;
-use super::clock::Time;
+use crate::window::Time;
 use super::facts::Facts;
 use super::finding::Finding;
-use super::observation::Origin;
+use super::observation::{Observation, Origin};
 use super::rank::Ranked;
 use crate::redact::Redacted;
 use crate::report::{Event, EventKind, Timeline, Verdict};
-use crate::scan::{Example, Run, Story, TracedStep};
+use crate::scan::{Example, Run, Source, Span, Story, TracedStep};
 
-impl Case<'_, '_> {
+impl Judge<'_, '_> {
     pub(super) fn timeline(&self, ranked: &[Ranked<'_, '_>], verdict: Verdict) -> Timeline {
         let (mut events, never_reached) = self.signalled_events();
         if let Some(story) = self.outcome.trace.or_else(|| Some(self.outcome.stop()?.0)) {
@@ -32,10 +32,13 @@ impl Case<'_, '_> {
             events.extend(symptoms.map(|finding| self.finding_event(finding, EventKind::Symptom, None)));
         }
         events.extend(self.result_event());
+        events.retain(|event| event.time.is_none_or(|time| self.period.contains(time)));
         events.sort_by_key(|event| (event.time.is_none(), event.time));
         let never_reached =
             if verdict == Verdict::Healthy && self.life.ready.is_some() { Vec::new() } else { never_reached };
-        Timeline { events, never_reached, year_known: self.clock.year_known }
+        let first = self.observations.iter().filter(|it| it.is_current() && it.source != Source::FullDate);
+        let start = first.filter_map(Observation::first_time).min().max(self.period.since);
+        Timeline { events, never_reached, start, end: self.now, year_known: self.clock.year_known }
     }
 
     /// The events that signals name, and the milestones after the last one reached. A milestone missing
@@ -54,12 +57,7 @@ impl Case<'_, '_> {
             let kind = if signal.milestone.is_some() { EventKind::Milestone } else { EventKind::Change };
             let title =
                 if title.contains('{') { Facts::of(observation).prose(title) } else { Redacted::new(title) };
-            let event = Event {
-                count: observation.count,
-                seconds: seconds(observation.first_time, observation.last_time)
-                    .filter(|_| observation.count > 1),
-                ..event(kind, title.clone(), observation.first, observation.first_time)
-            };
+            let Some(event) = self.event_in_period(observation, kind, title.clone()) else { continue };
             let known = by_title.entry(title).or_insert_with(|| event.clone());
             if (event.time.is_none(), event.time) < (known.time.is_none(), known.time) {
                 *known = event;
@@ -70,6 +68,22 @@ impl Case<'_, '_> {
         let ahead: BTreeMap<_, _> =
             ahead.filter_map(|signal| Some((signal.milestone, signal.event.as_deref()?))).collect();
         (by_title.into_values().collect(), ahead.into_values().map(Redacted::new).collect())
+    }
+
+    /// `observation` from its first appearance in the period, if it has one.
+    fn event_in_period(&self, observation: &Observation<'_>, kind: EventKind, title: Redacted) -> Option<Event> {
+        let spans = observation.spans().filter(|span| self.period.contains(span.end.time));
+        let Some(all) = spans.reduce(Span::joined) else {
+            let undated = Event { count: observation.count, ..event(kind, title, observation.first, None) };
+            return observation.latest.is_none().then_some(undated);
+        };
+        let start = all.start.time.max(self.period.since.unwrap_or(all.start.time));
+        let line = if Some(all.start.time) == observation.first_time() { observation.first } else { observation.last };
+        Some(Event {
+            count: all.count,
+            seconds: seconds(Some(start), Some(all.end.time)).filter(|_| all.count > 1),
+            ..event(kind, title, line, Some(start))
+        })
     }
 
     fn earlier_run(&self, run: &Run) -> Option<Event> {

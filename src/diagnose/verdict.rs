@@ -1,105 +1,96 @@
-//! The answer in a word, and in a sentence.
+//! The answer in a word, and in a sentence: the first row of the table that fits.
 
-use super::Case;
-use super::finding::Finding;
-use super::observation::Origin;
-use super::rank::Ranked;
-use crate::redact::Redacted;
-use crate::report::{Provisioning, Verdict};
-use crate::rules::schema::Impact;
-use crate::rules::schema::LogKind::{CloudInit, CseOutput, Handler, Provision, Status, Windows};
+use crate::report::Verdict::{self, Degraded, Failed, Healthy, Inconclusive};
+use crate::rules::schema::Scope;
 
-impl Case<'_, '_> {
-    pub(super) fn verdict(&self, ranked: &[Ranked<'_, '_>]) -> (Verdict, String) {
-        if self.outcome.failure.is_some() {
-            return (Verdict::Failed, self.failure_summary());
-        }
-        let findings = ranked.iter().flat_map(|cause| cause.finding().into_iter().chain(&cause.symptoms));
-        let provisioned = self.outcome.code == Some(0);
-        let lost_a_decisive_log = self.record.problems.iter().any(|problem| problem.decisive);
-        let (verdict, summary) = match findings.map(impact).min() {
-            Some(Impact::Inconclusive) => (Verdict::Inconclusive, "The logs end before they show a result"),
-            Some(Impact::Failed) if self.life.lost_at_reboot => {
-                (Verdict::Failed, "The node has not joined the cluster since it rebooted")
-            }
-            Some(_) if self.life.ready.is_some() => {
-                (Verdict::Degraded, "The node became Ready; a problem came later and has not cleared")
-            }
-            Some(_) if self.life.never_joined && provisioned => {
-                (Verdict::Failed, "Provisioning exited 0, but the node never joined the cluster")
-            }
-            Some(_) if self.life.never_joined => (Verdict::Failed, "The node never joined the cluster"),
-            Some(Impact::Failed) if self.life.joined.is_some() => {
-                (Verdict::Failed, "The node registered, but never became Ready")
-            }
-            Some(Impact::Failed) => {
-                (Verdict::Failed, "The input shows a failure, but no provisioning exit code")
-            }
-            Some(Impact::Degraded) => (Verdict::Degraded, "The input shows a problem on a running node"),
-            None if self.life.joined.is_some() && lost_a_decisive_log => (
-                Verdict::Inconclusive,
-                "The node joined the cluster, but a log that could show a later problem was lost",
-            ),
-            None if self.life.lost_at_reboot => (
-                Verdict::Inconclusive,
-                "The node rebooted, and no log shows that it joined the cluster again",
-            ),
-            None if self.life.not_ready.is_some() => {
-                (Verdict::Inconclusive, "The node is NotReady, and no rule says why")
-            }
-            None if self.life.ready.is_some() => {
-                (Verdict::Healthy, "The node became Ready, and nothing is outstanding")
-            }
-            None if self.life.joined.is_some() => {
-                (Verdict::Healthy, "The node registered, and nothing is outstanding")
-            }
-            None if provisioned => (
-                Verdict::Inconclusive,
-                "Provisioning exited 0, but no log shows whether the node joined the cluster",
-            ),
-            None => (
-                Verdict::Inconclusive,
-                "The input shows no failure, and no proof that the node joined the cluster",
-            ),
-        };
-        (verdict, summary.into())
-    }
+/// All that the verdict depends on.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct State {
+    pub provisioning_failed: bool,
+    /// The gravest scope among the findings that count.
+    pub trouble: Option<Scope>,
+    /// It has been a working node.
+    pub has_run: bool,
+    /// The logs show it trying to join, at first or after a reboot, and not getting there.
+    pub cannot_join: bool,
+    pub is_ready: bool,
+    pub is_in_outage: bool,
+    pub is_flapping: bool,
+    /// A log that could show a fault is damaged.
+    pub lost_a_log: bool,
+}
 
-    fn failure_summary(&self) -> String {
-        let at = if self.outcome.step().is_some_and(|step| step.label.is_empty()) { "in" } else { "at the" };
-        let place = self.failed_step().map_or("failed".into(), |step| format!("stopped {at} {step}"));
-        match (self.outcome.code, &self.outcome.name) {
-            (Some(code), Some(name)) => format!("Provisioning {place}: exit {code}, {name}"),
-            (Some(code), None) if self.outcome.hit_time_limit() => {
-                format!("Provisioning {place}: exit {code}, the time limit")
-            }
-            (Some(code), None) => format!("Provisioning {place}: exit {code}"),
-            (None, _) => format!("Provisioning {place}"),
-        }
-    }
-
-    /// The code names the step, unless it points nowhere; then the trace does.
-    fn failed_step(&self) -> Option<String> {
-        let step = self.outcome.step()?;
-        let program = || Some(self.outcome.stop()?.1.command.as_ref()?.example.fact("program")?.into_owned());
-        let traced = || self.outcome.task_under_way().map(String::from).or_else(program);
-        Some(step.label.clone()).filter(|label| !label.is_empty()).or_else(traced)
-    }
-
-    pub(super) fn provisioning(&self) -> Provisioning {
-        Provisioning {
-            generation: self.outcome.generation.map(Redacted::new),
-            exit_code: self.outcome.code,
-            exit_name: self.outcome.name.as_deref().map(Redacted::new),
-            failed_step: self.failed_step().as_deref().map(Redacted::new),
-        }
+impl State {
+    fn has_trouble(&self) -> bool {
+        self.trouble.is_some_and(|scope| scope <= Scope::Node)
     }
 }
 
-/// What would only ail a running node stops one that is still being set up.
-fn impact(finding: &Finding<'_, '_>) -> Impact {
-    let lead = finding.lead;
-    let in_setup = lead.origin == Origin::OpenStep
-        || matches!(lead.kind, Provision | CseOutput | Windows | CloudInit | Handler | Status);
-    if in_setup && finding.rule.verdict == Impact::Degraded { Impact::Failed } else { finding.rule.verdict }
+pub(super) struct Row {
+    fits: fn(&State) -> bool,
+    pub verdict: Verdict,
+    pub summary: &'static str,
+}
+
+const fn row(fits: fn(&State) -> bool, verdict: Verdict, summary: &'static str) -> Row {
+    Row { fits, verdict, summary }
+}
+
+#[rustfmt::skip]
+const TABLE: [Row; 10] = [
+    row(|it| it.provisioning_failed, Failed, "Provisioning failed"),
+    row(|it| it.trouble == Some(Scope::Request), Failed, "Azure refused the request; no node is at fault"),
+    row(|it| it.has_trouble() && it.cannot_join, Failed, "The node has not joined the cluster since it booted"),
+    row(|it| it.is_flapping, Degraded, "The node keeps going down and coming back"),
+    row(|it| it.has_run && (it.has_trouble() || it.is_in_outage), Degraded, "The node ran; a problem came later and has not cleared"),
+    row(|it| it.trouble == Some(Scope::Startup), Failed, "The input shows a failure that keeps a node from starting"),
+    row(|it| it.has_trouble() || it.is_in_outage, Degraded, "The input shows a problem on a running node"),
+    row(|it| it.trouble == Some(Scope::Unsettled), Inconclusive, "The logs end before they show a result"),
+    row(|it| it.is_ready && it.lost_a_log, Inconclusive, "The node was Ready, but a log that could show a later problem was lost"),
+    row(|it| it.is_ready, Healthy, "The node is Ready, and nothing is outstanding"),
+];
+const OTHERWISE: Row = row(|_| true, Inconclusive, "Nothing shows a fault of the node, or that it is Ready");
+
+pub(super) fn of(state: &State) -> &'static Row {
+    TABLE.iter().find(|row| (row.fits)(state)).unwrap_or(&OTHERWISE)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ready() -> State {
+        State { has_run: true, is_ready: true, ..State::default() }
+    }
+
+    #[test]
+    fn health_takes_a_ready_node_and_whole_logs() {
+        assert_eq!(of(&ready()).verdict, Healthy);
+        for state in [State::default(), State { is_ready: false, ..ready() }, State { lost_a_log: true, ..ready() }] {
+            assert_eq!(of(&state).verdict, Inconclusive);
+        }
+    }
+
+    #[test]
+    fn ready_at_the_end_hides_nothing() {
+        for state in [
+            State { is_flapping: true, ..ready() },
+            State { is_in_outage: true, ..ready() },
+            State { trouble: Some(Scope::Node), lost_a_log: true, ..ready() },
+            State { trouble: Some(Scope::Startup), ..ready() },
+        ] {
+            assert_eq!(of(&state).verdict, Degraded);
+        }
+        assert_eq!(of(&State { provisioning_failed: true, ..ready() }).verdict, Failed);
+    }
+
+    #[test]
+    fn the_scope_decides_only_when_the_nodes_life_is_unknown() {
+        let verdicts = |life: State| {
+            [Scope::Request, Scope::Startup, Scope::Node, Scope::Unsettled]
+                .map(|scope| of(&State { trouble: Some(scope), ..life }).verdict)
+        };
+        assert_eq!(verdicts(State::default()), [Failed, Failed, Degraded, Inconclusive]);
+        assert_eq!(verdicts(State { cannot_join: true, ..State::default() }), [Failed, Failed, Failed, Inconclusive]);
+    }
 }

@@ -7,6 +7,7 @@ pub(crate) mod event;
 mod header;
 pub(crate) mod journal;
 mod mask;
+pub(crate) mod nodes;
 pub(crate) mod sniff;
 mod time;
 pub(crate) mod trace;

@@ -1,6 +1,6 @@
 //! The report cut to what `az vmss run-command` returns.
 
-use super::words;
+use super::{history, words};
 use crate::report::{Cause, Report};
 
 /// Run-command keeps only this many bytes, and drops the start of anything longer.
@@ -28,6 +28,21 @@ pub(crate) fn brief(report: &Report) -> String {
     lines.add(Rank::Essential, report.summary.to_string());
     for (index, cause) in report.causes.iter().enumerate() {
         lines.cause(index, cause);
+    }
+    if !report.nodes.is_empty() {
+        lines.add(Rank::Essential, history::census(&report.nodes));
+    }
+    for (node, line) in report.nodes.iter().zip(history::node_lines(&report.nodes)) {
+        lines.add(if node.verdict.is_problem() { Rank::Important } else { Rank::Extra }, format!("   {line}"));
+    }
+    if !report.episodes.is_empty() {
+        lines.add(Rank::Important, history::outages(report));
+    }
+    for line in history::episode_lines(report, 5) {
+        lines.add(Rank::Useful, format!("   {line}"));
+    }
+    for fault in &report.workload {
+        lines.add(Rank::Useful, words::workloads(fault));
     }
     for (index, loss) in words::losses(&report.coverage).iter().enumerate() {
         lines.add(if index == 0 { Rank::Essential } else { Rank::Useful }, format!("Not read: {loss}"));

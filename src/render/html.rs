@@ -2,6 +2,7 @@
 
 use askama::Template;
 
+use super::history::{self, Strip};
 use super::story::{Moment, Story};
 use super::words;
 use crate::report::{EventKind, Report};

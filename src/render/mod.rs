@@ -7,6 +7,7 @@ mod brief;
 #[cfg(test)]
 mod browser_tests;
 mod fleet;
+mod history;
 mod html;
 pub(crate) mod manual;
 mod markdown;
@@ -16,6 +17,7 @@ mod story;
 mod tests;
 mod text;
 mod timeline;
+mod why;
 mod words;
 
 pub(crate) use brief::brief;
@@ -24,6 +26,7 @@ pub(crate) use html::html;
 pub(crate) use markdown::markdown;
 pub(crate) use text::text;
 pub(crate) use timeline::timeline;
+pub(crate) use why::why;
 
 /// How text is laid out for a terminal.
 #[derive(Clone, Copy, Debug)]

@@ -1,11 +1,12 @@
 //! The text report: what happened, why, the proof and what to do, within one screen.
 
 use super::screen::{BOLD, INNER, OUTER, PLAIN, Screen, verdict_ink};
-use super::{Style, words};
-use crate::report::{Cause, Comparison, Coverage, Dismissal, Report, Symptom};
+use super::{Style, history, words};
+use crate::report::{Cause, Comparison, Coverage, Dismissal, Report, Symptom, Verdict};
 
 pub(crate) fn text(report: &Report, style: Style) -> String {
     let mut screen = Screen::new(style);
+    history::nodes(&mut screen, &report.nodes);
     headline(&mut screen, report);
     for (index, cause) in report.causes.iter().enumerate() {
         let tag = format!("{} · {}", cause.confidence, cause.rule);
@@ -17,6 +18,17 @@ pub(crate) fn text(report: &Report, style: Style) -> String {
     }
     symptoms(&mut screen, "Also", &words::symptoms_of(report, None));
     screen.gap();
+    for fault in report.workload.iter().take(screen.limit(2)) {
+        screen.tagged("", BOLD, &words::workloads(fault), &fault.rule);
+        screen.quotes(INNER.label, &fault.evidence, 1);
+        // Beside a fault of the node, it is only worth a mention.
+        if report.causes.is_empty() || screen.verbose() {
+            advice(&mut screen, fault);
+        }
+        screen.gap();
+    }
+    screen.more(0, report.workload.len().saturating_sub(screen.limit(2)));
+    history::latest_episodes(&mut screen, report);
     if let Some(comparison) = &report.baseline {
         baseline(&mut screen, comparison);
     }
@@ -95,7 +107,8 @@ fn set_aside(screen: &mut Screen, report: &Report) {
     // With little else to look at, the reader may have come because of one of these very lines.
     let are_few_and_harmless =
         dismissed.len() <= 3 && dismissed.iter().all(|it| it.reason == Dismissal::Harmless);
-    let shown = screen.limit(if are_few_and_harmless || report.causes.is_empty() { 3 } else { 0 });
+    let has_little_else = report.verdict != Verdict::Healthy && (are_few_and_harmless || report.causes.is_empty());
+    let shown = screen.limit(if has_little_else { 3 } else { 0 });
     let hint = if shown == 0 { " (-v lists them)" } else { "" };
     screen.row(OUTER, "Set aside", &format!("{}{hint}", words::set_aside(dismissed)));
     let bullet = format!("{}- ", " ".repeat(OUTER.text));

@@ -2,13 +2,14 @@
 
 use super::screen::{BOLD, Columns, DIM, GREEN, PLAIN, RED, Screen, YELLOW};
 use super::story::{Moment, Story};
-use super::{Style, text, words};
+use super::{Style, history, text, words};
 use crate::report::{EventKind, Report};
 
 pub(crate) fn timeline(report: &Report, style: Style) -> String {
     let story = Story::new(&report.timeline);
     let mut screen = Screen::new(style);
     text::headline(&mut screen, report);
+    history::episodes(&mut screen, report, usize::MAX);
     if story.moments.is_empty() {
         screen.hang("", PLAIN, "The input shows no events. A log bundle or the node's /var/log would.");
     } else {

@@ -123,6 +123,10 @@ pub(super) fn titles<'a>(symptoms: &[&'a Symptom]) -> Vec<&'a Redacted> {
     symptoms.iter().map(|symptom| &symptom.title).collect()
 }
 
+pub(super) fn workloads(fault: &Cause) -> String {
+    format!("A workload's own fault, not the node's: {}", fault.title)
+}
+
 pub(super) fn dismissal(reason: Dismissal) -> &'static str {
     match reason {
         Dismissal::Harmless => "harmless",

@@ -44,6 +44,9 @@ pub struct Report {
     pub causes: Vec<Cause>,
     /// What followed from the causes.
     pub symptoms: Vec<Symptom>,
+    /// Faults that are a workload's own. They are no causes, and say nothing against the node.
+    #[serde(default)]
+    pub workload: Vec<Cause>,
     /// Alarming lines that do not matter.
     pub dismissed: Vec<Dismissed>,
     /// What the logs prove to work.

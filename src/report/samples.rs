@@ -161,7 +161,8 @@ pub(crate) fn healthy() -> Report {
                 "modprobe: FATAL: Module nvidia not found",
             ),
         ],
-        unexplained: vec![],
+        workload: vec![],
+unexplained: vec![],
         episodes: vec![],
         nodes: vec![],
         working: vec![Working {

@@ -14,6 +14,12 @@ pub struct Timeline {
     pub events: Vec<Event>,
     /// Milestones of a healthy boot that no log shows, in boot order.
     pub never_reached: Vec<Redacted>,
+    /// When the logs begin, or the window if that is later.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start: Option<DateTime<Utc>>,
+    /// When the logs end, or the window if that is earlier.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub end: Option<DateTime<Utc>>,
     /// False when no log gives a year: the year in each `time` is then a placeholder.
     pub year_known: bool,
 }

@@ -1,12 +1,12 @@
 //! The lane for journal-like logs, which hold nearly all the bytes: independent chunks behind the prefilter.
 
-use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::chunks::{Chunk, Chunks};
+use super::edges::{self, line_around, lines};
 use super::memo::ByLikeness;
 use super::repeats::{Counter, Repeats};
 use super::sighting::{Carried, Sighting, Source, Spot};
@@ -28,16 +28,17 @@ pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>, tallies
     rayon::in_place_scope(|scope| {
         let mut next = Some(first);
         while let Some(chunk) = next {
+            let is_last = chunks.is_at_end();
             let spare = if chunks.bytes > WORTH_SHARING && waiting.load(Ordering::Relaxed) < most_waiting {
                 waiting.fetch_add(1, Ordering::Relaxed);
                 scope.spawn(move |_| {
-                    scan_chunk(log, &chunk, tallies);
+                    scan_chunk(log, &chunk, is_last, tallies);
                     spares.lock().push(chunk);
                     waiting.fetch_sub(1, Ordering::Relaxed);
                 });
                 spares.lock().pop().unwrap_or_default()
             } else {
-                scan_chunk(log, &chunk, tallies);
+                scan_chunk(log, &chunk, is_last, tallies);
                 chunk
             };
             next = chunks.next(spare);
@@ -45,29 +46,26 @@ pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>, tallies
     });
 }
 
-fn scan_chunk(log: &Log<'_>, chunk: &Chunk, tallies: &Mutex<Tallies>) {
+fn scan_chunk(log: &Log<'_>, chunk: &Chunk, is_last: bool, tallies: &Mutex<Tallies>) {
     let mut counter = Counter::new(log, chunk);
     let candidates = log.rules.matcher.candidates(chunk.lines(), log.kind);
     for Suspect { lines, likeness, candidates } in suspects(log, chunk, &candidates) {
         let matches = log.memo.recall(likeness, || matches(log, &lines.first, &patterns_of(candidates)));
         count(log, &lines, &matches, &mut counter);
     }
-    for edge in [chunk.body.start, chunk.body.end - 1] {
-        let spot = Spot::new(chunk.text(), line_around(chunk, edge));
-        if spot.header.stamp.is_some() {
-            counter.add(
-                &spot,
-                Repeats::once(
-                    spot.header.stamp,
-                    Sighting::new(Source::Edge, spot.message.clone(), spot.header.stamp),
-                ),
-            );
-        }
+    let dated = edges::dated_lines(chunk, is_last);
+    if dated.iter().any(|spot| spot.header.stamp.is_some_and(|stamp| !stamp.has_year))
+        && let Some((spot, date)) = edges::full_date(chunk.text(), chunk.body.clone())
+    {
+        counter.add(&spot, Repeats::once(date));
     }
-    for spot in lines(chunk).take_while(|_| log.keeps_errors).map(|line| Spot::new(chunk.text(), line)) {
-        comparison::sightings(log, &spot, false)
-            .into_iter()
-            .for_each(|it| counter.add(&spot, Repeats::once(spot.header.stamp, it)));
+    for spot in dated {
+        counter.add(&spot, Repeats::once(Sighting::new(Source::Edge, spot.message.clone(), spot.header.stamp)));
+    }
+    for spot in lines(chunk).take_while(|_| log.compares).map(|line| Spot::new(chunk.text(), line)) {
+        for sighting in comparison::sightings(log, &spot, false) {
+            counter.add(&spot, Repeats::once(sighting));
+        }
     }
     counter.add_to(tallies);
 }
@@ -78,13 +76,13 @@ pub(super) fn scan_chunk_plainly(log: &Log<'_>, chunk: &Chunk, tallies: &Mutex<T
     let (mut counter, patterns) = (Counter::new(log, chunk), log.rules.matcher.all_patterns());
     for line in lines(chunk) {
         let spot = Spot::new(chunk.text(), line);
-        let lines = Repeats::once(spot.header.stamp, spot);
+        let lines = Repeats::once(spot);
         count(log, &lines, &matches(log, &lines.first, &patterns), &mut counter);
     }
     counter.add_to(tallies);
 }
 
-/// Lines that passed the prefilter, and differ only in their times.
+/// Lines that passed the prefilter, differ only in their times, and came with no long pause.
 struct Suspect<'a> {
     lines: Repeats<Spot<'a>>,
     likeness: u64,
@@ -98,11 +96,14 @@ fn suspects<'a>(log: &Log<'_>, chunk: &'a Chunk, mut candidates: &'a [Candidate]
         let line = line_around(chunk, chunk.body.start + first.offset);
         let more = rest.iter().take_while(|it| chunk.body.start + it.offset < line.end).count();
         let spot = Spot::new(chunk.text(), line);
-        let (likeness, lines) = (likeness(log, &spot), Repeats::once(spot.header.stamp, spot));
-        let index = *known.entry(likeness).or_insert(suspects.len());
-        match suspects.get_mut(index) {
-            Some(known) => known.lines.absorb(lines, |spot| (spot.header.stamp, spot.message.start)),
-            None => suspects.push(Suspect { lines, likeness, candidates: &candidates[..=more] }),
+        let (likeness, lines) = (likeness(log, &spot), Repeats::once(spot));
+        let latest = known.entry(likeness).or_insert(suspects.len());
+        match suspects.get_mut(*latest).filter(|latest| latest.lines.adjoins(&lines)) {
+            Some(latest) => latest.lines.absorb(lines),
+            None => {
+                *latest = suspects.len();
+                suspects.push(Suspect { lines, likeness, candidates: &candidates[..=more] });
+            }
         }
         candidates = &rest[more..];
     }
@@ -133,17 +134,4 @@ fn count<'a>(log: &Log<'a>, lines: &Repeats<Spot<'a>>, matches: &[Match], counte
     for found in matches {
         counter.add(&lines.first, lines.map(|spot| spot.sighting(log.rules, found, &Carried::new())));
     }
-}
-
-fn lines(chunk: &Chunk) -> impl Iterator<Item = Range<usize>> {
-    let next = |start: usize| (start < chunk.body.end).then(|| line_around(chunk, start));
-    std::iter::successors(next(chunk.body.start), move |line| next(line.end + 1))
-}
-
-/// The line that holds the byte at `offset`, without its line feed.
-fn line_around(chunk: &Chunk, offset: usize) -> Range<usize> {
-    let (text, body) = (chunk.text(), &chunk.body);
-    let start =
-        memchr::memrchr(b'\n', &text[body.start..offset]).map_or(body.start, |at| body.start + at + 1);
-    start..memchr::memchr(b'\n', &text[offset..]).map_or(body.end, |at| offset + at)
 }

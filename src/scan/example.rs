@@ -1,10 +1,12 @@
 //! A line kept from the scan, raw and with its surroundings, until it is known whether the report quotes it.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::sighting::{Sighting, Value};
+use super::spans::Moment;
 use crate::logs::{Header, Stamp, Unwrapped, event};
 use crate::redact::{Passage, Redacted};
 use crate::report::Evidence;
@@ -81,6 +83,15 @@ impl Example {
     /// Orders examples of one file.
     pub(crate) fn position(&self) -> (u64, usize) {
         (self.line, self.column)
+    }
+
+    /// Orders all examples, earliest first.
+    pub(super) fn order(&self) -> impl Ord {
+        (self.stamp, Reverse(self.age), &self.file, self.position())
+    }
+
+    pub(super) fn moment(&self) -> Option<Moment> {
+        Some(Moment { time: self.stamp?.time, line: self.line })
     }
 
     /// Whether both are on one line, even after unwrapping.

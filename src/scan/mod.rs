@@ -1,15 +1,17 @@
 //! Streams times signals: one parallel pass in bounded memory, which keeps all that any command needs.
 
-mod activity;
 mod bulk;
 mod chunks;
 mod comparison;
+mod edges;
 mod example;
 mod memo;
 mod narrative;
 mod repeats;
 mod run;
+mod samples;
 mod sighting;
+mod spans;
 mod steps;
 mod tally;
 #[cfg(test)]
@@ -24,21 +26,25 @@ use parking_lot::Mutex;
 use crate::Error;
 use crate::layout::Place;
 use crate::logs::journal::{self, JournalText};
-use crate::logs::sniff;
+use crate::logs::{nodes, sniff};
 use crate::redact::Redacted;
 use crate::report::Problem;
 use crate::rules::Rules;
 use crate::rules::schema::LogKind;
 use crate::source::{self, Input, Limits, Stream};
-pub(crate) use activity::Activity;
 use chunks::{Chunk, Chunks};
 pub(crate) use comparison::is_alarming;
 pub(crate) use example::Example;
 use memo::Memo;
 pub(crate) use run::{Attempts, Run, Runs, Stop};
 pub(crate) use sighting::Source;
+pub(crate) use spans::{Moment, Span};
 pub(crate) use steps::TracedStep;
-pub(crate) use tally::{Key, Tallies, Tally};
+use tally::MOST_HOSTS;
+pub(crate) use tally::{Key, Tallies, Tally, short_name};
+
+/// A document about several nodes is held whole, to be split.
+const LARGEST_DOCUMENT: usize = 256 << 20;
 
 /// All that the scan keeps of one node.
 #[derive(Debug, Default)]
@@ -46,8 +52,6 @@ pub(crate) struct NodeRecord {
     pub input: String,
     /// By name.
     pub files: Vec<FileRecord>,
-    /// In all of them together.
-    pub lines: u64,
     pub problems: Vec<Problem>,
     /// From the journal-like logs.
     pub tallies: Tallies,
@@ -81,7 +85,6 @@ pub(crate) struct FileRecord {
     pub name: Arc<str>,
     pub kind: LogKind,
     pub bytes: u64,
-    pub lines: u64,
     pub content_hash: u128,
 }
 
@@ -90,6 +93,8 @@ pub(crate) struct FileRecord {
 pub(crate) struct Story {
     pub file: Arc<str>,
     pub kind: LogKind,
+    /// The node that it is about, if it is part of a document about several.
+    pub node: Option<String>,
     /// Whether it is some unknown text that lay among other files.
     pub stray: bool,
     /// What stands outside any run of the script.
@@ -100,9 +105,14 @@ pub(crate) struct Story {
 impl Story {
     /// Everything seen outside the earlier runs.
     pub(crate) fn current_tallies(&self) -> impl Iterator<Item = (Source, &Key, &Tally)> + Clone {
+        self.current().flat_map(Tallies::iter)
+    }
+
+    /// The same, by where in the run it was seen.
+    pub(crate) fn current(&self) -> impl Iterator<Item = &Tallies> + Clone {
         let run = &self.runs.last;
         let stops = run.stops.iter().chain([&run.tail]).map(|stop| &stop.tallies);
-        [&self.logged, &run.passed].into_iter().chain(stops).flat_map(Tallies::iter)
+        [&self.logged, &run.passed].into_iter().chain(stops)
     }
 }
 
@@ -119,8 +129,8 @@ pub(crate) struct Scan<'a> {
 struct Log<'a> {
     rules: &'a Rules,
     memo: &'a Memo,
-    /// Whether to keep error lines that no signal knows.
-    keeps_errors: bool,
+    /// As in `Scan`.
+    compares: bool,
     file: Arc<str>,
     kind: LogKind,
     family: &'static str,
@@ -157,12 +167,14 @@ impl Scan<'_> {
             files: findings.files.into_inner(),
             tallies: findings.tallies.into_inner(),
             stories: findings.stories.into_inner(),
-            lines: 0,
             problems,
         };
-        record.lines = record.files.iter().map(|file| file.lines).sum();
         record.files.sort_by(|a, b| (&a.name, a.content_hash).cmp(&(&b.name, b.content_hash)));
-        record.stories.sort_by(|a, b| a.file.cmp(&b.file));
+        record.stories.sort_by(|a, b| (&a.file, &a.node).cmp(&(&b.file, &b.node)));
+        if record.stories.iter().map(|story| &story.logged).chain([&record.tallies]).any(Tallies::has_too_many_hosts) {
+            let why = Redacted::new(&format!("its lines name more than {MOST_HOSTS} hosts; split it by host"));
+            return Err(Error::Unreadable { input: Redacted::new(&record.input), why });
+        }
         match record.count_nodes() {
             count @ 2.. => Err(Error::SeveralNodes { input: Redacted::new(&record.input), count }),
             _ => Ok(record),
@@ -191,10 +203,15 @@ impl Scan<'_> {
     ) -> io::Result<()> {
         let mut chunks = Chunks::new(text, self.limits.max_line);
         let Some(first) = chunks.next(Chunk::default()) else { return chunks.finish() };
-        let known = place.map(|place| (place.kind, place.family));
-        let Some((kind, family)) = known.or_else(|| Some((sniff::kind(first.lines())?, "other"))) else {
+        if place.is_none() && !sniff::is_text(first.lines()) {
             return Ok(());
-        };
+        }
+        let sniffed = place.map_or_else(|| sniff::kind(first.lines()), |place| place.kind);
+        // Whatever someone picked out meets every signal, and is unwrapped if it is of a size to be pasted.
+        let is_picked = place.is_none() && alone && !matches!(sniffed, LogKind::Provision | LogKind::Windows);
+        let kind = if is_picked { LogKind::Message } else { sniffed };
+        let family = place.map_or("other", |place| place.family);
+        let is_narrative = is_narrative(sniffed, family) || (is_picked && chunks.is_at_end());
         let stray = kind == LogKind::Message && !alone;
         if stray && !chunks.is_at_end() && memchr::memmem::find(first.lines(), b"exit status=").is_none() {
             return Err(io::Error::other(
@@ -204,26 +221,56 @@ impl Scan<'_> {
         let is_cut_json = kind == LogKind::Status && chunks.is_at_end() && sniff::is_cut_json(first.lines());
         tracing::debug!(file = %Redacted::new(&file), %kind, "scanning");
 
-        let is_short = chunks.is_at_end() && chunks.line_feeds <= sniff::EXCERPT_LINES;
-        let log = Log {
-            rules: self.rules,
-            memo: &findings.memo,
-            keeps_errors: self.compares || is_short,
-            file,
-            kind,
-            family,
-        };
-        if is_narrative(&log) {
-            let story = Story { stray, ..narrative::scan(&log, first, &mut chunks) };
-            findings.stories.lock().push(story);
+        let log = Log { rules: self.rules, memo: &findings.memo, compares: self.compares, file, kind, family };
+        if is_narrative {
+            let stories = stories(&log, first, &mut chunks)?;
+            findings.stories.lock().extend(stories.into_iter().map(|story| Story { stray, ..story }));
         } else {
             bulk::scan(&log, first, &mut chunks, &findings.tallies);
         }
-        let (bytes, lines, content_hash) = (chunks.bytes, chunks.line_feeds, chunks.content_hash());
-        findings.files.lock().push(FileRecord { name: log.file, kind, bytes, lines, content_hash });
+        let (bytes, content_hash) = (chunks.bytes, chunks.content_hash());
+        findings.files.lock().push(FileRecord { name: log.file, kind, bytes, content_hash });
         chunks.finish()?;
         if is_cut_json { Err(io::Error::other("its JSON is cut short")) } else { Ok(()) }
     }
+}
+
+/// The story in a narrative log; or, if it speaks of several nodes, one for each.
+fn stories(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>) -> io::Result<Vec<Story>> {
+    let first_line = first.line_at(first.body.start);
+    if log.kind == LogKind::Message && !chunks.is_at_end() && nodes::may_be_document(first.lines()) {
+        let whole = whole(first, chunks).ok_or_else(|| {
+            io::Error::other(format!("it is a document of over {} MiB; export fewer nodes", LARGEST_DOCUMENT >> 20))
+        })?;
+        let text = String::from_utf8_lossy(&whole);
+        let mut sections = nodes::sections(&text);
+        if sections.is_empty() {
+            sections.push(nodes::Section { range: 0..text.len(), node: None, stamp: None });
+        }
+        return Ok(narrative::scan_sections(log, &text, sections, first_line));
+    }
+    if log.kind == LogKind::Message && chunks.is_at_end() {
+        let text = String::from_utf8_lossy(first.lines());
+        let sections = nodes::sections(&text);
+        if !sections.is_empty() {
+            return Ok(narrative::scan_sections(log, &text, sections, first_line));
+        }
+    }
+    Ok(vec![narrative::scan(log, first, chunks)])
+}
+
+/// All of the stream, unless it is too large.
+fn whole(first: Chunk, chunks: &mut Chunks<'_>) -> Option<Vec<u8>> {
+    let (mut whole, mut next) = (Vec::new(), Some(first));
+    while let Some(chunk) = next {
+        let overlap = if whole.last().is_none_or(|byte| *byte == b'\n') { 0 } else { 1024 };
+        whole.extend(chunk.lines().get(overlap..).unwrap_or_default());
+        if whole.len() > LARGEST_DOCUMENT {
+            return None;
+        }
+        next = chunks.next(chunk);
+    }
+    Some(whole)
 }
 
 /// The name of `file` among several inputs. The files of a `var/log` are named from the root above it.
@@ -236,8 +283,8 @@ fn under(input: &str, file: &str) -> String {
     }
 }
 
-fn is_narrative(log: &Log<'_>) -> bool {
+fn is_narrative(kind: LogKind, family: &str) -> bool {
     use LogKind::{CloudInit, Config, CseOutput, Handler, Message, Provision, Status, Windows};
-    matches!(log.kind, Provision | CseOutput | Windows | Status | Handler | Config | Message)
-        || (log.kind == CloudInit && log.family != "cloud-init")
+    matches!(kind, Provision | CseOutput | Windows | Status | Handler | Config | Message)
+        || (kind == CloudInit && family != "cloud-init")
 }

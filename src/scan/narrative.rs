@@ -2,16 +2,19 @@
 //!
 //! Here a line can take its host from the command above it, and belongs to a step that passed or failed.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::chunks::{Chunk, Chunks};
 use super::example::Example;
 use super::run::{RunBuilder, Runs};
 use super::sighting::{Carried, Sighting, Source, Spot, Value, role_of};
 use super::tally::{Key, Tallies, Tally};
-use super::{Log, Story, comparison};
+use super::{Log, Story, comparison, edges};
+use crate::logs::nodes::Section;
 use crate::logs::trace::{self, Cue};
-use crate::logs::{Address, Command, Unwrapped, event};
+use crate::logs::{Address, Command, Stamp, Unwrapped, event};
 use crate::rules::schema::{HOST_FACTS, LogKind};
 use crate::rules::{DOCUMENTATION_ROLE, Line, Match, patterns_of};
 
@@ -26,11 +29,21 @@ pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>) -> Stor
             LogKind::Message | LogKind::Status | LogKind::Handler | LogKind::Windows => Unwrapped::new,
             _ => Unwrapped::plain,
         };
-        reader.read(&unwrap(chunk.lines(), chunk.line_at(chunk.body.start)));
+        reader.read(&unwrap(chunk.lines(), chunk.line_at(chunk.body.start)), None);
         next = chunks.next(chunk);
     }
-    let Reader { logged, runs, run, .. } = reader;
-    Story { file: log.file.clone(), kind: log.kind, stray: false, logged, runs: runs.end_with(run) }
+    reader.finish(None)
+}
+
+/// One story for each node that `sections` name, and one for the rest of `text`.
+pub(super) fn scan_sections(log: &Log<'_>, text: &str, sections: Vec<Section>, first_line: u64) -> Vec<Story> {
+    let (mut readers, mut line) = (BTreeMap::new(), first_line);
+    for Section { range, node, stamp } in sections {
+        let part = text[range].as_bytes();
+        readers.entry(node).or_insert_with(|| Reader::new(log)).read(&Unwrapped::new(part, line), stamp);
+        line += memchr::memchr_iter(b'\n', part).count() as u64;
+    }
+    readers.into_iter().map(|(node, reader)| reader.finish(node)).collect()
 }
 
 struct Reader<'a> {
@@ -59,8 +72,17 @@ impl<'a> Reader<'a> {
         Self { log, logged, runs, run, in_trace, carried, host_reach: None }
     }
 
-    fn read(&mut self, unwrapped: &Unwrapped) {
+    fn finish(self, node: Option<String>) -> Story {
+        let Self { log, logged, runs, run, .. } = self;
+        Story { file: log.file.clone(), kind: log.kind, node, stray: false, logged, runs: runs.end_with(run) }
+    }
+
+    /// Reads `unwrapped`, all of which happened at `stamp` if that is given.
+    fn read(&mut self, unwrapped: &Unwrapped, stamp: Option<Stamp>) {
         let text = unwrapped.text.as_bytes();
+        if let Some((spot, date)) = edges::full_date(text, 0..text.len()) {
+            self.count(unwrapped, &spot, &date, false);
+        }
         // Whatever is inside a status file or a result is as varied as a paste.
         let kind = if self.log.kind == LogKind::Status { LogKind::Message } else { self.log.kind };
         let candidates = self.log.rules.matcher.candidates(text, kind);
@@ -70,14 +92,15 @@ impl<'a> Reader<'a> {
             let (on_line, later) = candidates.split_at(on_line);
             candidates = later;
             if !unwrapped.text[range.clone()].trim().is_empty() {
-                self.read_line(unwrapped, range, kind, &patterns_of(on_line));
+                let mut spot = Spot::new(text, range.clone());
+                spot.header.stamp = stamp.or(spot.header.stamp);
+                self.read_line(unwrapped, range, &spot, kind, &patterns_of(on_line));
             }
         }
     }
 
-    fn read_line(&mut self, unwrapped: &Unwrapped, range: Range<usize>, kind: LogKind, patterns: &[usize]) {
+    fn read_line(&mut self, unwrapped: &Unwrapped, range: Range<usize>, spot: &Spot<'_>, kind: LogKind, patterns: &[usize]) {
         let (rules, line) = (self.log.rules, unwrapped.text[range.clone()].trim_end());
-        let spot = Spot::new(unwrapped.text.as_bytes(), range.clone());
         let command = trace::traced(line);
         let traced = command.is_some();
         // A journal line stands on its own, even where a script printed it.
@@ -90,7 +113,7 @@ impl<'a> Reader<'a> {
         let ends_run = matches!(cue, Cue::Fails(_) | Cue::RunFinishes);
 
         let is_command = command.is_some_and(|command| !trace::stores_output(command));
-        let mut sightings = self.sightings(&spot, spot.line(kind, is_command), patterns);
+        let mut sightings = self.sightings(spot, spot.line(kind, is_command), patterns);
         // Two lines that only looked like one wrapped line must not lose their starts and ends.
         for part in unwrapped.joined_parts(range.clone()) {
             let (part, anchored) = (Spot::new(spot.text, part), rules.matcher.anchored(patterns));
@@ -102,15 +125,15 @@ impl<'a> Reader<'a> {
             });
             sightings.extend(more);
         }
-        sightings.extend(self.other_sightings(&spot, traced, is_output));
+        sightings.extend(self.other_sightings(spot, traced, is_output));
         for sighting in &sightings {
-            self.count(unwrapped, &spot, sighting, self.in_trace && !is_logged);
+            self.count(unwrapped, spot, sighting, self.in_trace && !is_logged);
         }
         if !traced {
-            self.follow_urls(&spot);
+            self.follow_urls(spot);
         }
         if is_output || cue != Cue::Output {
-            self.follow_run(unwrapped, range.start..range.start + line.len(), &spot, cue);
+            self.follow_run(unwrapped, range.start..range.start + line.len(), spot, cue);
         }
         // People paste other logs below a trace.
         self.in_trace &= !(ends_run && self.log.kind == LogKind::Message);
@@ -133,7 +156,8 @@ impl<'a> Reader<'a> {
     }
 
     fn other_sightings<'r>(&self, spot: &Spot<'_>, traced: bool, is_output: bool) -> Vec<Sighting<'r>> {
-        let mut found = if self.log.keeps_errors && !traced {
+        let keeps_errors = self.log.compares || matches!(self.log.kind, LogKind::Message | LogKind::Status);
+let mut found = if keeps_errors && !traced {
             comparison::sightings(self.log, spot, is_output)
         } else {
             Vec::new()
@@ -152,8 +176,15 @@ impl<'a> Reader<'a> {
     fn count(&mut self, unwrapped: &Unwrapped, spot: &Spot<'_>, sighting: &Sighting<'_>, in_step: bool) {
         let (log, key) = (self.log, Key::of(sighting, spot, self.log.family));
         let tallies = if in_step { self.run.window() } else { &mut self.logged };
-        let example = || Example::in_unwrapped(&log.file, unwrapped, sighting);
-        tallies.add(sighting.source, key, |_| Tally::of(log.family, spot.header.host, example().into()));
+        let deserves_samples = key.deserves_samples(sighting.source);
+        tallies.add(spot.header.host, sighting.source, key, |_| {
+            let example = Arc::new(Example::in_unwrapped(&log.file, unwrapped, sighting));
+            let mut tally = Tally::of(log.family, example.clone());
+            if deserves_samples {
+                tally.samples.add(example);
+            }
+            tally
+        });
     }
 
     fn follow_run(&mut self, unwrapped: &Unwrapped, line: Range<usize>, spot: &Spot<'_>, cue: Cue<'_>) {

@@ -13,13 +13,15 @@ use crate::rules::{DOCUMENTATION_ROLE, Line, Match, OTHER_ROLE, Rules};
 pub(crate) enum Source {
     /// By its index in the rules.
     Signal(usize),
-    /// The first or last line of a chunk, which shows how far the logs reach.
+    /// A dated line, which shows how far its host's logs reach.
     Edge,
+    /// A date with its year, in a log whose prefixes have none.
+    FullDate,
     /// The content of `/etc/hostname`.
     HostName,
     /// A line of a shell trace.
     Trace,
-    /// Any line that looks like an error. Kept only in a short log, or to compare with a baseline.
+    /// Any line that looks like an error. Kept only in pasted text, or to compare with a baseline.
     ErrorLine,
     /// One of the kubelet's flags. Kept likewise.
     KubeletFlag,

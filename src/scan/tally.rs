@@ -1,47 +1,45 @@
-//! Counts of like lines. Merging is associative and commutative, so the thread count cannot show.
+//! Counts of like lines, by host. Merging is associative and commutative, so the thread count cannot show.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::activity::Activity;
 use super::example::Example;
+use super::samples::Samples;
 use super::sighting::{Sighting, Source, Spot};
+use super::spans::{Span, Spans};
 use crate::logs::Stamp;
 use crate::rules::OTHER_ROLE;
 
 /// Facts that vary between lines that are otherwise one observation.
 const INCIDENTAL: [&str; 5] = ["detail", "time", "url", "artifact", "address"];
+pub(crate) const MOST_HOSTS: usize = 1000;
 
-/// Lines with the same source, facts, log family and host name.
+/// Lines with the same host name, source, facts and log family.
 #[derive(Clone, Debug)]
 pub(crate) struct Tally {
     pub family: &'static str,
-    /// The host name in the lines' prefix, in lower case.
-    pub host: Option<String>,
     pub count: u64,
-    pub activity: Activity,
     pub first: Arc<Example>,
     pub last: Arc<Example>,
+    /// When the lines came. It is empty if they have no times.
+    pub spans: Spans,
+    pub samples: Samples,
 }
 
 impl Tally {
-    pub(super) fn of(family: &'static str, host: Option<&[u8]>, example: Arc<Example>) -> Self {
-        let host = host.map(|host| String::from_utf8_lossy(host).to_lowercase());
-        let activity = Activity::at(example.stamp.map(|it| it.time));
-        Self { family, host, count: 1, activity, first: example.clone(), last: example }
+    pub(super) fn of(family: &'static str, example: Arc<Example>) -> Self {
+        let spans = example.moment().map(Span::at).into_iter().collect();
+        Self { family, count: 1, first: example.clone(), last: example, spans, samples: Samples::default() }
     }
 
     fn absorb(&mut self, other: Self) {
-        fn order(example: &Example) -> impl Ord {
-            (example.stamp, Reverse(example.age), &example.file, example.position())
-        }
         self.count += other.count;
-        self.activity = self.activity.merged(other.activity);
-        if order(&other.first) < order(&self.first) {
+        self.spans.merge(other.spans);
+        self.samples.merge(other.samples);
+        if other.first.order() < self.first.order() {
             self.first = other.first;
         }
-        if order(&other.last) > order(&self.last) {
+        if other.last.order() > self.last.order() {
             self.last = other.last;
         }
     }
@@ -50,10 +48,9 @@ impl Tally {
 /// What tells one tally of a source from another. Smaller keys survive the cap.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Key {
-    /// Whether the host is unknown, then the facts, then the host name in the line's prefix. Thousands of pod
-    /// addresses must not crowd out the API server.
-    text: Vec<u8>,
-    end_of_facts: usize,
+    /// Thousands of pod addresses must not crowd out the API server.
+    is_unknown_host: bool,
+    facts: Vec<u8>,
     family: &'static str,
     era: u8,
 }
@@ -62,76 +59,133 @@ impl Key {
     pub(super) fn of(sighting: &Sighting<'_>, spot: &Spot<'_>, family: &'static str) -> Self {
         const LONGEST_VALUE: usize = 256;
         let role = sighting.fact("role").map(|role| role.bytes(spot.text));
-        let mut text = Vec::with_capacity(96);
-        text.push(u8::from(role == Some(OTHER_ROLE.as_bytes())));
+        let mut facts = Vec::new();
         for (_, value) in sighting.facts.iter().filter(|(name, _)| !INCIDENTAL.contains(name)) {
-            text.extend(value.bytes(spot.text).iter().take(LONGEST_VALUE));
-            text.push(0);
+            facts.extend(value.bytes(spot.text).iter().take(LONGEST_VALUE));
+            facts.push(0);
         }
-        let end_of_facts = text.len();
-        text.extend(spot.header.host.unwrap_or_default());
-        Self { text, end_of_facts, family, era: sighting.stamp.map_or(0, Stamp::era) }
+        let era = sighting.stamp.map_or(0, Stamp::era);
+        Self { is_unknown_host: role == Some(OTHER_ROLE.as_bytes()), facts, family, era }
     }
 
     /// The part that is the same in every log.
     pub(crate) fn facts(&self) -> &[u8] {
-        &self.text[..self.end_of_facts]
+        &self.facts
+    }
+
+    /// Whether a past moment may need one of its lines as proof.
+    pub(super) fn deserves_samples(&self, source: Source) -> bool {
+        matches!(source, Source::Signal(_)) && !self.is_unknown_host
     }
 }
 
-#[derive(Clone, Debug, Default)]
-struct Capped {
-    kept: BTreeMap<Key, Tally>,
+/// A map that keeps only its smallest keys. One of those is never dropped, so what remains does not depend on
+/// the order of arrival.
+#[derive(Clone, Debug)]
+struct Capped<K, V> {
+    kept: BTreeMap<K, V>,
     overflowed: bool,
 }
 
+impl<K, V> Default for Capped<K, V> {
+    fn default() -> Self {
+        Self { kept: BTreeMap::new(), overflowed: false }
+    }
+}
+
+impl<K: Ord, V> Capped<K, V> {
+    /// Makes room for `key`, unless it is beyond the cap.
+    fn admits(&mut self, key: &K, cap: usize) -> bool {
+        if self.kept.len() < cap || self.kept.contains_key(key) {
+            return true;
+        }
+        self.overflowed = true;
+        self.kept.last_entry().filter(|largest| largest.key() > key).map(|largest| largest.remove()).is_some()
+    }
+}
+
+type BySource = BTreeMap<Source, Capped<Key, Box<Tally>>>;
+
+/// By the host name in the lines' prefix: in lower case, without its domain, and empty if there is none.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Tallies(BTreeMap<Source, Capped>);
+pub(crate) struct Tallies(Capped<String, BySource>);
 
 impl Tallies {
-    /// Counts in what `tally` makes, given the one that it will join. It is not called if `key` is beyond the cap.
-    /// A key among the smallest is never dropped, so what remains does not depend on the order of arrival.
-    pub(super) fn add(&mut self, source: Source, key: Key, tally: impl FnOnce(Option<&Tally>) -> Tally) {
+    /// Counts in what `tally` makes, given the one that it will join. It is not called beyond a cap.
+    pub(super) fn add(
+        &mut self,
+        host: Option<&[u8]>,
+        source: Source,
+        key: Key,
+        tally: impl FnOnce(Option<&Tally>) -> Tally,
+    ) {
         let cap = if matches!(source, Source::ErrorLine | Source::KubeletFlag) { 1024 } else { 64 };
-        let Capped { kept, overflowed } = self.0.entry(source).or_default();
-        if let Some(known) = kept.get_mut(&key) {
-            return known.absorb(tally(Some(known)));
+        let host = short_name(&String::from_utf8_lossy(host.unwrap_or_default()));
+        let Some(tallies) = self.of_host(host).map(|it| it.entry(source).or_default()) else { return };
+        if let Some(known) = tallies.kept.get_mut(&key) {
+            known.absorb(tally(Some(known)));
+        } else if tallies.admits(&key, cap) {
+            tallies.kept.insert(key, tally(None).into());
         }
-        if kept.len() == cap {
-            *overflowed = true;
-            match kept.last_entry() {
-                Some(largest) if *largest.key() > key => drop(largest.remove()),
-                _ => return,
-            }
-        }
-        kept.insert(key, tally(None));
+    }
+
+    fn of_host(&mut self, host: String) -> Option<&mut BySource> {
+        self.0.admits(&host, MOST_HOSTS + 1).then(|| self.0.kept.entry(host).or_default())
     }
 
     pub(super) fn merge(&mut self, other: Self) {
-        for (source, Capped { kept, overflowed }) in other.0 {
-            self.0.entry(source).or_default().overflowed |= overflowed;
-            kept.into_iter().for_each(|(key, tally)| self.add(source, key, |_| tally));
+        self.0.overflowed |= other.0.overflowed;
+        for (host, by_source) in other.0.kept {
+            for (source, Capped { kept, overflowed }) in by_source {
+                let Some(ours) = self.of_host(host.clone()) else { break };
+                ours.entry(source).or_default().overflowed |= overflowed;
+                for (key, tally) in kept {
+                    self.add(Some(host.as_bytes()), source, key, |_| *tally);
+                }
+            }
         }
     }
 
     /// Takes out the tallies last seen before line `line`.
     pub(super) fn split_off_before(&mut self, line: u64) -> Self {
-        let split = |(source, capped): (&Source, &mut Capped)| {
-            let kept = capped.kept.extract_if(.., |_, tally| tally.last.line < line).collect();
+        let split = |(source, tallies): (&Source, &mut Capped<Key, Box<Tally>>)| {
+            let kept = tallies.kept.extract_if(.., |_, tally| tally.last.line < line).collect();
             (*source, Capped { kept, overflowed: false })
         };
-        Self(self.0.iter_mut().map(split).collect())
+        let hosts = self.0.kept.iter_mut();
+        let kept = hosts.map(|(host, by_source)| (host.clone(), by_source.iter_mut().map(split).collect()));
+        Self(Capped { kept: kept.collect(), overflowed: false })
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Source, &Key, &Tally)> + Clone {
-        self.0
-            .iter()
-            .flat_map(|(source, capped)| capped.kept.iter().map(|(key, tally)| (*source, key, tally)))
+        self.by_host().flat_map(|(_, tallies)| tallies)
+    }
+
+    /// The tallies of each host. Lines that name none come first.
+    pub(crate) fn by_host(
+        &self,
+    ) -> impl Iterator<Item = (Option<&str>, impl Iterator<Item = (Source, &Key, &Tally)> + Clone)> + Clone {
+        self.0.kept.iter().map(|(host, by_source)| {
+            let tallies = by_source
+                .iter()
+                .flat_map(|(source, tallies)| tallies.kept.iter().map(|(key, tally)| (*source, key, &**tally)));
+            (Some(host.as_str()).filter(|host| !host.is_empty()), tallies)
+        })
+    }
+
+    pub(crate) fn has_too_many_hosts(&self) -> bool {
+        self.0.overflowed
     }
 
     /// The sources that had more distinct tallies than are kept, each with one of them.
     pub(crate) fn overflowed(&self) -> impl Iterator<Item = (Source, &Tally)> {
-        let full = self.0.iter().filter(|(_, capped)| capped.overflowed);
-        full.filter_map(|(source, capped)| Some((*source, capped.kept.values().next_back()?)))
+        let full = self.0.kept.values().flatten().filter(|(_, tallies)| tallies.overflowed);
+        full.filter_map(|(source, tallies)| Some((*source, &**tallies.kept.values().next_back()?)))
     }
+}
+
+/// A host name as tallies are filed under it. An address stays whole.
+pub(crate) fn short_name(host: &str) -> String {
+    let label = host.split('.').next().filter(|label| label.parse::<u8>().is_err());
+    label.unwrap_or(host).to_lowercase()
 }

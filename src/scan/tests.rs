@@ -23,7 +23,7 @@ fn log() -> Log<'static> {
     Log {
         rules: &RULES,
         memo: &MEMO,
-        keeps_errors: false,
+        compares: false,
         file: "syslog".into(),
         kind: LogKind::System,
         family: "syslog",
@@ -32,7 +32,7 @@ fn log() -> Log<'static> {
 
 /// Each tally's source, facts, count, and first and last line.
 fn summary(tallies: &Tallies) -> Vec<(Source, Vec<u8>, u64, u64, u64)> {
-    let signals = tallies.iter().filter(|(source, ..)| *source != Source::Edge);
+    let signals = tallies.iter().filter(|(source, ..)| matches!(source, Source::Signal(_)));
     signals
         .map(|(source, key, it)| (source, key.facts().to_vec(), it.count, it.first.line, it.last.line))
         .collect()

@@ -5,7 +5,7 @@ mod document;
 use chrono::{DateTime, Utc};
 pub(super) use document::Document;
 
-use super::words;
+use super::{history, words};
 use crate::report::{Category, Cause, Comparison, Confidence, Report};
 
 /// Keeps a report on a ruined bundle within what an issue tracker accepts.
@@ -15,6 +15,11 @@ pub(crate) fn markdown(report: &Report) -> String {
     let mut doc = Document::default();
     doc.heading(2, &format!("{}: {}", words::verdict(report.verdict), words::identity(report).join(" · ")));
     doc.paragraph(&report.summary);
+    if !report.nodes.is_empty() {
+        doc.heading(3, &history::census(&report.nodes));
+        let sick = report.nodes.iter().filter(|node| node.verdict.is_problem()).count();
+        doc.list("Nodes", &history::node_lines(&report.nodes), sick.max(LONGEST_LIST));
+    }
     for (index, cause) in report.causes.iter().enumerate() {
         doc.heading(3, &format!("Cause {}: {}", index + 1, cause.title));
         doc.paragraph(&words::standing(cause));
@@ -24,6 +29,16 @@ pub(crate) fn markdown(report: &Report) -> String {
         let time = cause.evidence.iter().filter_map(|quote| quote.time).min().or(report.time);
         let source = report.node.name.as_deref().unwrap_or(NOT_LOGGED);
         network_request(&mut doc, cause, source, time.map(|time| second(time, report.timeline.year_known)));
+    }
+    for fault in &report.workload {
+        doc.heading(3, &words::workloads(fault));
+        doc.quotes(fault.evidence.first());
+        advice(&mut doc, fault);
+    }
+    if !report.episodes.is_empty() {
+        doc.heading(3, &history::outages(report));
+        let label = if report.episodes.len() > LONGEST_LIST { "The latest" } else { "Episodes" };
+        doc.list(label, &history::episode_lines(report, LONGEST_LIST), LONGEST_LIST);
     }
     if let Some(comparison) = &report.baseline {
         baseline(&mut doc, comparison);

@@ -6,6 +6,7 @@ use super::{Category, Rule, Step};
 pub(crate) struct Advice<'a> {
     pub id: &'a str,
     pub category: Category,
+    pub subject: Option<&'a str>,
     pub title: &'a str,
     pub why: &'a str,
     pub fix: &'a [String],
@@ -15,13 +16,13 @@ pub(crate) struct Advice<'a> {
 }
 
 impl<'a> From<&'a Rule> for Advice<'a> {
-    fn from(Rule { id, category, title, why, fix, owner, next_check, docs, .. }: &'a Rule) -> Self {
-        Self { id, category: *category, title, why, fix, owner, next_check, docs }
+    fn from(Rule { id, category, subject, title, why, fix, owner, next_check, docs, .. }: &'a Rule) -> Self {
+        Self { id, category: *category, subject: subject.as_deref(), title, why, fix, owner, next_check, docs }
     }
 }
 
 impl<'a> From<&'a Step> for Advice<'a> {
-    fn from(Step { id, category, title, why, fix, owner, next_check, docs, .. }: &'a Step) -> Self {
-        Self { id, category: *category, title, why, fix, owner, next_check, docs }
+    fn from(Step { id, category, subject, title, why, fix, owner, next_check, docs, .. }: &'a Step) -> Self {
+        Self { id, category: *category, subject: subject.as_deref(), title, why, fix, owner, next_check, docs }
     }
 }

@@ -5,17 +5,19 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use toml::de::{DeArray, DeTable, DeValue, Deserializer};
+use toml::de::{DeArray, DeTable, DeValue, Deserializer, ValueDeserializer};
 
-use super::{Endpoint, Harmless, Literals, LogKind, Rule, RuleFile, Signal, Step, names, validate};
+use super::format_1::{self, OldRule};
+use super::{Endpoint, Harmless, Literals, LogKind, Outage, Rule, RuleFile, Signal, Step, names, validate};
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 
 /// Every entry in force.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Catalogue {
     pub signals: Vec<Signal>,
     pub rules: Vec<Rule>,
+    pub outages: Vec<Outage>,
     pub harmless: Vec<Harmless>,
     pub steps: Vec<Step>,
     pub endpoints: Vec<Endpoint>,
@@ -33,7 +35,7 @@ impl Catalogue {
         let mut files = Vec::new();
         for entry in walkdir::WalkDir::new(dir).follow_links(true).sort_by_file_name() {
             let entry = entry.map_err(|error| format!("cannot read the rules: {error}"))?;
-            if entry.file_type().is_file() && entry.path().extension().is_some_and(|found| found == "toml") {
+            if entry.file_type().is_file() && entry.path().extension().is_some_and(|found| found.eq_ignore_ascii_case("toml")) {
                 let name = entry.path().display().to_string().replace('\\', "/");
                 let text =
                     std::fs::read_to_string(entry.path()).map_err(|error| format!("{name}: {error}"))?;
@@ -68,6 +70,7 @@ impl Catalogue {
             }
             self.signals.extend(file.signal);
             self.rules.extend(file.rule);
+            self.outages.extend(file.outage);
             self.harmless.extend(file.harmless);
             self.steps.extend(file.step);
             self.endpoints.extend(file.endpoint);
@@ -81,6 +84,7 @@ impl Catalogue {
             self.retired.extend(emitted.chain([id]).map(String::from));
             self.signals.retain(|signal| signal.id != id);
             self.rules.retain(|rule| rule.id != id);
+            self.outages.retain(|outage| outage.id != id);
             self.harmless.retain(|harmless| harmless.id != id);
             self.steps.retain(|step| step.id != id);
             self.endpoints.retain(|endpoint| endpoint.id != id);
@@ -98,7 +102,7 @@ impl Catalogue {
         let rules = self.rules.iter().map(|rule| Signal {
             unless: rule.unless.clone(),
             programs: rule.programs.clone(),
-            inherits: rule.inherits.clone(),
+            inherits: rule.inherits(),
             ..signal(&rule.id, &rule.patterns, &rule.logs)
         });
         let harmless = self.harmless.iter().map(|line| signal(&line.id, &line.patterns, &line.logs));
@@ -127,8 +131,13 @@ fn parse(name: &str, text: &str) -> Result<(RuleFile, Vec<Heading>), String> {
         format!("{}: {}", at(error.span().map_or(0, |span| span.start)), error.message())
     };
     let mut document = DeTable::parse(text).map_err(located)?;
-    let mut headings = Vec::new();
-    for (_, section) in document.get_mut().iter_mut() {
+    let version = document.get_ref().get("version").and_then(|it| it.get_ref().as_integer());
+    let is_current = match version.map_or(Ok(1), |version| version.as_str().parse()) {
+        Ok(version @ 1..=FORMAT_VERSION) => version == FORMAT_VERSION,
+        _ => return Err(format!("{name}:1: this release reads rule formats 1 and {FORMAT_VERSION}; upgrade aks-triage")),
+    };
+    let (mut headings, mut old_rules) = (Vec::new(), Vec::new());
+    for (kind, section) in document.get_mut().iter_mut() {
         let DeValue::Array(entries) = section.get_mut() else { continue };
         let mut kept = DeArray::new();
         for mut entry in std::mem::replace(entries, DeArray::new()) {
@@ -143,15 +152,19 @@ fn parse(name: &str, text: &str) -> Result<(RuleFile, Vec<Heading>), String> {
                 let id = id.ok_or(format!("{origin}: this entry needs an id"))?.to_string();
                 headings.push(Heading { id, origin, enabled, is_bare: table.len() == 1 });
             }
-            if enabled {
+            let is_old_rule = !is_current && kind.get_ref() == "rule" && entry.get_ref().get("kind").is_none();
+            if enabled && is_old_rule {
+                old_rules.push(Rule::from(OldRule::deserialize(ValueDeserializer::from(entry)).map_err(located)?));
+            } else if enabled {
                 kept.push(entry);
             }
         }
         *entries = kept;
     }
-    let file = RuleFile::deserialize(Deserializer::from(document)).map_err(located)?;
-    match file.version {
-        None | Some(FORMAT_VERSION) => Ok((file, headings)),
-        Some(other) => Err(format!("{name}:1: this release reads rule format {FORMAT_VERSION}, not {other}")),
+    let mut file = RuleFile::deserialize(Deserializer::from(document)).map_err(located)?;
+    if !is_current {
+        file.rule.extend(old_rules);
+        file.step.iter_mut().for_each(format_1::give_subject);
     }
+    Ok((file, headings))
 }

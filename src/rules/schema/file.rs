@@ -5,18 +5,20 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Category, Confidence, LogKind};
+use super::{Category, LogKind, Outage, Rule};
 
 /// A file of aks-triage rules.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct RuleFile {
-    /// The version of this format: 1, which is also the default.
+    /// The version of this format: 2. In a file without it, a rule that has no `kind` is in format 1.
     pub version: Option<u32>,
     #[schemars(with = "Vec<Entry<Signal>>")]
     pub signal: Vec<Signal>,
     #[schemars(with = "Vec<Entry<Rule>>")]
     pub rule: Vec<Rule>,
+    #[schemars(with = "Vec<Entry<Outage>>")]
+    pub outage: Vec<Outage>,
     #[schemars(with = "Vec<Entry<Harmless>>")]
     pub harmless: Vec<Harmless>,
     #[schemars(with = "Vec<Entry<Step>>")]
@@ -87,6 +89,9 @@ pub(crate) struct Signal {
     /// The line is no error in itself, so it is never listed as set aside.
     #[serde(default)]
     pub routine: bool,
+    /// The line reports a condition, which holds until it is cleared though the line comes only once.
+    #[serde(default)]
+    pub condition: bool,
     /// What the line proves to work, for the report's list.
     pub proves: Option<String>,
     /// The line's title in the timeline.
@@ -107,143 +112,6 @@ impl Signal {
     pub(crate) fn wants_host(&self) -> bool {
         self.observation().starts_with("net.") || self.inherits.iter().any(|fact| fact == "host")
     }
-}
-
-/// Concludes a cause from observations, or from patterns of its own.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Rule {
-    /// Unique among all entries; an entry with a built-in id replaces the built-in one.
-    pub id: String,
-    /// The kind of fault.
-    pub category: Category,
-    /// What is wrong. `{fact}` or `{fact|fallback}` inserts a fact; the first one is the cause's subject.
-    pub title: String,
-    /// Why the evidence leads here, in a sentence or two.
-    pub why: String,
-    /// Observations, any of which fires the rule.
-    #[serde(default)]
-    pub when: Vec<String>,
-    /// Shorthand for a signal with these patterns that emits this rule's id.
-    #[serde(default)]
-    pub patterns: Vec<String>,
-    /// As in a signal; goes with `patterns`.
-    #[serde(default)]
-    pub unless: Vec<String>,
-    /// As in a signal; goes with `patterns`.
-    #[serde(default)]
-    pub logs: Vec<LogKind>,
-    /// As in a signal; goes with `patterns`.
-    #[serde(default)]
-    pub programs: Vec<String>,
-    /// As in a signal; goes with `patterns`.
-    #[serde(default)]
-    pub inherits: Vec<String>,
-    /// Each fact named here must have one of these values. `*` is a wildcard.
-    #[serde(default, rename = "where")]
-    pub only: BTreeMap<String, Vec<String>>,
-    /// No fact named here may have one of these values.
-    #[serde(default)]
-    pub except: BTreeMap<String, Vec<String>>,
-    /// Observations of which one must also have been made.
-    #[serde(default)]
-    pub with: Vec<String>,
-    /// When a line counts against the node.
-    #[serde(default)]
-    pub counts: Counts,
-    /// What `if-persistent`, `if-stuck` and `if-uncleared` ask for.
-    #[serde(default)]
-    pub persists: Persistence,
-    /// Observations that clear the finding if they come later, for the same host, unit, image and object.
-    #[serde(default)]
-    pub cleared_by: Vec<String>,
-    /// Rules whose findings follow from this one, if they are about the same host. `*` is a wildcard.
-    #[serde(default)]
-    pub explains: Vec<String>,
-    /// It explains those findings whatever their host.
-    #[serde(default)]
-    pub any_host: bool,
-    /// How much the finding says.
-    #[serde(default)]
-    pub tier: Tier,
-    /// The verdict, when the input does not show whether the node ever ran.
-    #[serde(default)]
-    pub verdict: Impact,
-    /// The most that the finding may claim; `medium` suits an inference.
-    pub confidence: Option<Confidence>,
-    /// What to do, in order.
-    pub fix: Vec<String>,
-    /// Who can do it.
-    pub owner: String,
-    /// One read-only command that confirms the cause.
-    pub next_check: String,
-    /// Links to documentation.
-    #[serde(default)]
-    pub docs: Vec<String>,
-    /// Texts that, pasted, must give this rule as the first cause.
-    pub matches: Vec<String>,
-    /// Near misses, which must not give it as a cause.
-    pub rejects: Vec<String>,
-}
-
-/// When a line counts against the node.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Counts {
-    /// Once is enough, until something clears it.
-    #[default]
-    Always,
-    /// In a whole log it must persist, or come with the node going NotReady. Once is enough in the step that
-    /// failed, or in an excerpt.
-    IfPersistent,
-    /// Every boot prints it, so it must persist even in an excerpt, unless that shows the node failing.
-    IfStuck,
-    /// Only in the step that failed, or in an excerpt: whole logs of healthy nodes hold it too.
-    IfFailing,
-    /// Once is enough, if the logs go on for `persists.seconds` and nothing clears it.
-    IfUncleared,
-}
-
-/// How often, and over how long, a line must come.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Persistence {
-    /// At least this many times.
-    pub count: u64,
-    /// Over at least this many seconds.
-    pub seconds: u32,
-}
-
-impl Default for Persistence {
-    fn default() -> Self {
-        Self { count: 3, seconds: 180 }
-    }
-}
-
-/// How much a finding says.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Tier {
-    /// It names the reason.
-    #[default]
-    Specific,
-    /// It names what broke. It yields to a specific finding on the same line, step or category.
-    General,
-    /// It says only that something is wrong. It yields to any other finding.
-    Symptom,
-}
-
-/// What a finding alone says about the node.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Impact {
-    /// A node cannot provision or join with it.
-    #[default]
-    Failed,
-    /// It befalls a running node.
-    Degraded,
-    /// It proves neither.
-    Inconclusive,
 }
 
 /// An alarming line that healthy nodes print too. No signal fires on the text that it matches.
@@ -292,6 +160,8 @@ pub(crate) struct Step {
     pub logs: Vec<LogKind>,
     /// The role of any unknown host that this step talks to.
     pub role: Option<String>,
+    /// The fact that a batch groups its failures by.
+    pub subject: Option<String>,
     /// What went wrong, as far as the code shows. May use the failed command's facts.
     pub title: String,
     /// The usual causes.
@@ -319,7 +189,7 @@ pub(crate) struct Endpoint {
     pub id: String,
     /// The role, such as `api-server` or `registry`.
     pub role: String,
-    /// Whether a node needs these hosts. Trouble with any other role counts only `if-failing`.
+    /// Whether a node needs these hosts. Trouble with any other role counts only as an `event`.
     #[serde(default)]
     pub essential: bool,
     /// Host names or addresses. `*` is a wildcard; the longest pattern that fits decides.

@@ -3,15 +3,18 @@
 mod advice;
 mod catalogue;
 mod file;
+mod format_1;
 mod glob;
 mod kinds;
 mod literals;
+mod rule;
 pub(crate) mod template;
 mod validate;
 
 pub(crate) use advice::Advice;
 pub(crate) use catalogue::Catalogue;
-pub(crate) use file::{Counts, Endpoint, Harmless, Impact, Persistence, Rule, RuleFile, Signal, Step, Tier};
+pub(crate) use file::{Endpoint, Harmless, RuleFile, Signal, Step};
+pub(crate) use rule::{Kind, Outage, Rule, Scope, Tier};
 pub(crate) use glob::glob;
 pub use kinds::{Category, Confidence, EpisodeKind, LogKind};
 pub(crate) use literals::{LONG, Literals, ROUTINE_TEXT};
@@ -50,10 +53,15 @@ pub(crate) mod names {
     /// Facts about the machine.
     pub(crate) const NODE_FACT: &str = "node.fact";
     pub(crate) const BOOTED: &str = "node.booted";
+    pub(crate) const SHUTTING_DOWN: &str = "node.shutting-down";
+    /// A sign, in one boot, that the one before it ended with no shutdown.
+    pub(crate) const WAS_RESET: &str = "node.was-reset";
     pub(crate) const KUBELET_STARTED: &str = "node.kubelet-started";
     pub(crate) const KUBELET_STOPPED: &str = "node.kubelet-stopped";
     pub(crate) const REGISTERED: &str = "node.registered";
     pub(crate) const READY: &str = "node.ready";
+    /// A pod starts, which shows a working node whose Ready line has been rotated away.
+    pub(crate) const RUNS_PODS: &str = "node.runs-pods";
     pub(crate) const NOT_READY: &str = "node.not-ready";
 
     /// The step of a code that the table lacks.

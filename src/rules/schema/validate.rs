@@ -47,12 +47,17 @@ pub(super) fn entries(catalogue: &mut Catalogue, is_new: impl Fn(&str) -> bool) 
         at(&rule.id, examples(&rule.matches, &rule.rejects))?;
         at(&rule.id, advice(&rule.fix, &rule.docs))?;
     }
+    for outage in catalogue.outages.iter().filter(|it| is_new(&it.id)) {
+        at(&outage.id, emitted(outage.when.iter().chain(&outage.cleared_by), &offered, catalogue))?;
+        at(&outage.id, examples(&outage.matches, &outage.rejects))?;
+    }
     for harmless in catalogue.harmless.iter().filter(|it| is_new(&it.id)) {
         at(&harmless.id, examples(&harmless.matches, &harmless.rejects))?;
     }
     for step in catalogue.steps.iter().filter(|it| is_new(&it.id)) {
         let texts = [&step.title, &step.why, &step.next_check].into_iter().chain(&step.fix);
         at(&step.id, placeholders(texts, &command_facts))?;
+        at(&step.id, captured(step.subject.iter(), &command_facts))?;
         at(&step.id, examples(&step.matches, &step.rejects))?;
         at(&step.id, advice(&step.fix, &step.docs))?;
     }
@@ -90,10 +95,8 @@ fn references(rule: &Rule, offered: &BTreeMap<&str, Facts>, catalogue: &Catalogu
         return Err("it needs `patterns` or `when`".into());
     }
     let retired = |name: &String| catalogue.retired.contains(name);
-    let mut observations = rule.when.iter().chain(&rule.with).chain(&rule.cleared_by);
-    if let Some(name) = observations.find(|name| !offered.contains_key(name.as_str()) && !retired(name)) {
-        return Err(format!("no signal emits '{name}'"));
-    }
+    let company = rule.with.iter().flat_map(|company| &company.any);
+    emitted(rule.when.iter().chain(company).chain(&rule.cleared_by), offered, catalogue)?;
     let ids = || catalogue.rules.iter().map(|other| &other.id).chain(&catalogue.retired);
     if let Some(pattern) = rule.explains.iter().find(|pattern| !ids().any(|id| glob(pattern, id))) {
         return Err(format!("it explains '{pattern}', but no rule has such an id"));
@@ -104,11 +107,22 @@ fn references(rule: &Rule, offered: &BTreeMap<&str, Facts>, catalogue: &Catalogu
     }
     let sources = rule.when.iter().chain([&rule.id]).filter_map(|name| offered.get(name.as_str()));
     let facts: Facts = sources.flatten().copied().collect();
-    if let Some(name) = rule.only.keys().chain(rule.except.keys()).find(|name| !facts.contains(name.as_str()))
-    {
-        return Err(format!("it tests the fact '{name}', which nothing captures"));
-    }
+    captured(rule.only.0.keys().chain(&rule.subject), &facts)?;
     placeholders([&rule.title, &rule.why, &rule.next_check].into_iter().chain(&rule.fix), &facts)
+}
+
+fn emitted<'a>(mut names: impl Iterator<Item = &'a String>, offered: &BTreeMap<&str, Facts>, catalogue: &Catalogue) -> Check {
+    match names.find(|name| !offered.contains_key(name.as_str()) && !catalogue.retired.contains(*name)) {
+        Some(name) => Err(format!("no signal emits '{name}'")),
+        None => Ok(()),
+    }
+}
+
+fn captured<'a>(mut names: impl Iterator<Item = &'a String>, facts: &Facts) -> Check {
+    match names.find(|name| !facts.contains(name.as_str()) && !NODE_FACTS.contains(&name.as_str())) {
+        Some(name) => Err(format!("it tests the fact '{name}', which nothing captures")),
+        None => Ok(()),
+    }
 }
 
 fn placeholders<'a>(texts: impl Iterator<Item = &'a String>, facts: &Facts) -> Check {
@@ -157,10 +171,4 @@ fn cycle(rules: &[Rule], is_new: impl Fn(&str) -> bool) -> Option<Vec<&str>> {
     }
     let (mut path, mut done) = (Vec::new(), BTreeSet::new());
     rules.iter().any(|rule| is_new(&rule.id) && visit(rule, rules, &mut path, &mut done)).then_some(path)
-}
-
-impl Rule {
-    pub(crate) fn explains(&self, other: &Self) -> bool {
-        self.id != other.id && self.explains.iter().any(|pattern| glob(pattern, &other.id))
-    }
 }

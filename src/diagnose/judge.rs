@@ -1,0 +1,141 @@
+//! The only reasoning: one node, in one period. The verdict is the judge at the end of the logs, `--at` is the
+//! judge at that time, and an episode's cause is the judge on that episode.
+
+use super::clock::Clock;
+use super::finding::Finding;
+use super::identity::Identity;
+use super::life::Life;
+use super::machine;
+use super::observation::{Observation, Observations, Origin};
+use super::observer::Observer;
+use super::outcome::Outcome;
+use super::rank::Ranked;
+use super::roster::Share;
+use super::verdict::{self, State};
+use crate::report::{Node, Verdict};
+use crate::rules::Rules;
+use crate::rules::schema::LogKind::{self, CloudInit, CseOutput, Handler, Provision, Status, Windows};
+use crate::rules::schema::{Scope, names};
+use crate::scan::{NodeRecord, Source};
+use crate::window::{Period, Time};
+
+const MOST_CAUSES: usize = 6;
+
+/// All that is established about one node, whatever the period.
+pub(super) struct Case<'a> {
+    pub record: &'a NodeRecord,
+    pub rules: &'a Rules,
+    pub clock: Clock,
+    pub observations: Observations<'a>,
+    /// When its logs end.
+    pub end: Option<Time>,
+    outcome: Outcome<'a>,
+    node: Node,
+}
+
+/// What is asked of the judge.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Question {
+    pub period: Period,
+    /// When the outage began that lasts at the period's end.
+    pub onset: Option<Time>,
+    pub is_flapping: bool,
+}
+
+pub(super) struct Judge<'o, 'a> {
+    pub record: &'a NodeRecord,
+    pub rules: &'a Rules,
+    pub clock: Clock,
+    pub node: &'o Node,
+    pub period: Period,
+    pub onset: Option<Time>,
+    is_flapping: bool,
+    /// The end of the period or of the logs.
+    pub now: Option<Time>,
+    /// These three are as they stood then.
+    pub outcome: &'o Outcome<'a>,
+    pub observations: &'o Observations<'a>,
+    pub life: Life<'o, 'a>,
+}
+
+pub(super) struct Decision<'o, 'a> {
+    /// Every rule that fired, each with its standing.
+    pub findings: Vec<Finding<'o, 'a>>,
+    pub causes: Vec<Ranked<'o, 'a>>,
+    /// Faults that are a workload's own.
+    pub workload: Vec<Ranked<'o, 'a>>,
+    pub state: State,
+    pub verdict: Verdict,
+}
+
+impl<'a> Case<'a> {
+    pub(super) fn of(record: &'a NodeRecord, rules: &'a Rules, clock: Clock, share: &Share) -> Self {
+        let outcome = Outcome::of(record, rules, share, clock);
+        let identity = &Identity::of(record, rules, share, &outcome, clock);
+        let observations = Observer { record, rules, clock, share, identity, outcome: &outcome }.observe();
+        let (node, end) = (machine::describe(identity, &observations), end_of(&observations));
+        Self { record, rules, clock, observations, end, outcome, node }
+    }
+
+    pub(super) fn now(&self, period: Period) -> Option<Time> {
+        period.until.into_iter().chain(self.end).min()
+    }
+
+    /// Calls `then` with the judge for `question`.
+    pub(super) fn judge<T>(&self, question: Question, then: impl FnOnce(&Judge<'_, 'a>) -> T) -> T {
+        let Question { period, onset, is_flapping } = question;
+        let Self { record, rules, clock, ref node, .. } = *self;
+        let no_outcome = Outcome::default();
+        let outcome = if self.provisioning_bears_on(period) { &self.outcome } else { &no_outcome };
+        let earlier = period.until.map(|time| self.observations.until(time, outcome.failure.is_some()));
+        let (observations, now) = (earlier.as_ref().unwrap_or(&self.observations), self.now(period));
+        let life = Life::of(observations, now, outcome.failure.is_some());
+        then(&Judge { record, rules, clock, node, period, onset, is_flapping, now, outcome, observations, life })
+    }
+
+    /// A failed provisioning is not yet one before it ends, and is history if the node ran before the period.
+    fn provisioning_bears_on(&self, period: Period) -> bool {
+        let ended = self.outcome.ended.or(self.outcome.started);
+        let is_ahead = period.until.zip(ended).is_some_and(|(until, ended)| until < ended);
+        let has_run = self.observations.latest(names::READY).is_some();
+        let is_behind = period.since.is_some_and(|since| has_run && ended.is_none_or(|ended| ended < since));
+        !(is_ahead || (is_behind && self.outcome.failure.is_some()))
+    }
+}
+
+/// A daemon that cannot write stops its own log, so other logs that go on do not show that it recovered.
+fn end_of(observations: &Observations<'_>) -> Option<Time> {
+    let is_daemons = |it: &&Observation<'_>| {
+        matches!(it.kind, LogKind::System | LogKind::Kubelet | LogKind::Runtime | LogKind::Message)
+    };
+    let current = || observations.iter().filter(|it| it.is_current() && it.source != Source::FullDate);
+    let of_daemons = current().filter(is_daemons).filter_map(Observation::last_time).max();
+    of_daemons.or_else(|| current().filter_map(Observation::last_time).max())
+}
+
+impl<'o, 'a> Judge<'o, 'a> {
+    pub(super) fn decide(&self) -> Decision<'o, 'a> {
+        let findings = self.findings();
+        let (mut causes, workload) = self.rank(findings.iter().filter(|it| it.standing.counts()).cloned().collect());
+        causes.truncate(MOST_CAUSES);
+        let state = State {
+            provisioning_failed: self.outcome.failure.is_some(),
+            trouble: causes.iter().flat_map(Ranked::findings).map(scope).min(),
+            has_run: self.life.has_run(),
+            cannot_join: self.life.never_joined || self.life.lost_at_reboot,
+            is_ready: self.life.is_ready,
+            is_in_outage: self.onset.is_some() || self.life.down.is_some(),
+            is_flapping: self.is_flapping,
+            lost_a_log: self.record.problems.iter().any(|problem| problem.decisive),
+        };
+        Decision { findings, causes, workload, verdict: verdict::of(&state).verdict, state }
+    }
+}
+
+/// What would only trouble a running node stops one that is still being set up.
+fn scope(finding: &Finding<'_, '_>) -> Scope {
+    let lead = finding.lead;
+    let in_setup = lead.origin == Origin::OpenStep
+        || matches!(lead.kind, Provision | CseOutput | Windows | CloudInit | Handler | Status);
+    if in_setup && finding.rule.scope == Scope::Node { Scope::Startup } else { finding.rule.scope }
+}
