@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 
+use crate::diagnose::Diagnosis;
 use crate::redact::Redacted;
 use crate::report::Report;
 use crate::rules::schema::{Rule, Scope, Tier};
 use crate::scan::{NodeRecord, Scan, Source};
-use crate::{Error, Input, Limits, Rules};
-use crate::diagnose::Diagnosis;
 use crate::window::Window;
+use crate::{Error, Input, Limits, Rules};
 
 /// What an outage's examples follow.
 const JOINED: &str = "Mar  4 09:00:00 aks-1 kubelet[9]: event=\"NodeReady\"\n";
@@ -64,7 +64,8 @@ fn examples(rules: &Rules) -> Vec<Test<'_>> {
         _ => Claim::IsCause,
     };
     let causes = catalogue.rules.iter().map(|it| (&it.id, claim(it), &it.matches, &it.rejects));
-    let outages = catalogue.outages.iter().map(|it| (&it.id, Claim::IsOutage(&it.title), &it.matches, &it.rejects));
+    let outages =
+        catalogue.outages.iter().map(|it| (&it.id, Claim::IsOutage(&it.title), &it.matches, &it.rejects));
     let steps = catalogue.steps.iter().map(|it| (&it.id, Claim::IsCause, &it.matches, &it.rejects));
     let harmless = catalogue.harmless.iter().map(|it| (&it.id, Claim::IsHarmless, &it.matches, &it.rejects));
     let entries = signals.chain(causes).chain(outages).chain(steps).chain(harmless);
@@ -78,7 +79,7 @@ fn examples(rules: &Rules) -> Vec<Test<'_>> {
 impl Test<'_> {
     fn problem(&self, rules: &Rules) -> Result<Option<String>, Error> {
         let lead_in = if matches!(self.claim, Claim::IsOutage(_)) { JOINED } else { "" };
-let input = Input::bytes("example", format!("{lead_in}{}", self.text).into());
+        let input = Input::bytes("example", format!("{lead_in}{}", self.text).into());
         let record = Scan { rules, limits: &Limits::default(), compares: false }.node(&[input])?;
         if let Claim::Fires(signal) = self.claim {
             let problem =
@@ -89,12 +90,20 @@ let input = Input::bytes("example", format!("{lead_in}{}", self.text).into());
         let is_set_aside = report.dismissed.iter().any(|line| *line.rule == *self.id);
         let rank = report.causes.iter().position(|cause| *cause.rule == *self.id);
         Ok(match (self.claim, self.holds) {
-            (Claim::IsOutage(title), holds) if report.episodes.iter().any(|it| *it.title == *title) != holds => {
-                Some(if holds { "its example gives no such episode" } else { "its near miss gives one" }.into())
+            (Claim::IsOutage(title), holds)
+                if report.episodes.iter().any(|it| *it.title == *title) != holds =>
+            {
+                Some(
+                    if holds { "its example gives no such episode" } else { "its near miss gives one" }
+                        .into(),
+                )
             }
             (Claim::IsWorkloads, true) if !report.causes.is_empty() => Some(gives(&report)),
             (Claim::IsWorkloads, holds) if report.workload.iter().any(|it| *it.rule == *self.id) != holds => {
-                Some(if holds { "it is not named in its example" } else { "it is named in its near miss" }.into())
+                Some(
+                    if holds { "it is not named in its example" } else { "it is named in its near miss" }
+                        .into(),
+                )
             }
             (Claim::IsHarmless, true) if !is_set_aside => Some("it does not set its example aside".into()),
             (Claim::IsHarmless, true) if !report.causes.is_empty() => Some(gives(&report)),

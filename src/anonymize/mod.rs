@@ -96,7 +96,7 @@ fn verdict_only(report: &Report) -> Report {
         dismissed: Vec::new(),
         working: Vec::new(),
         workload: Vec::new(),
-unexplained: Vec::new(),
+        unexplained: Vec::new(),
         episodes: Vec::new(),
         nodes: Vec::new(),
         coverage: Default::default(),

@@ -17,8 +17,8 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::redact::Redacted;
-use crate::report::Verdict;
-use args::{Arguments, Command, Common};
+use crate::report::{SCHEMA_VERSION, Verdict};
+use args::{Arguments, Command, Common, Format};
 
 /// The tool could not do its job.
 const TROUBLE: u8 = 2;
@@ -51,13 +51,22 @@ pub fn main() -> ExitCode {
     });
     ExitCode::from(status.unwrap_or_else(|Failure(message)| {
         note(&message);
+        if matches!(common.format, Format::Json) {
+            let error =
+                serde_json::json!({"schema_version": SCHEMA_VERSION, "error": Redacted::new(&message)});
+            let _ = writeln!(io::stdout(), "{error:#}");
+        }
         TROUBLE
     }))
 }
 
 fn prepare(common: &Common) -> Result<(), Failure> {
     if common.verbose > 1 {
-        tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(tracing::Level::DEBUG).init();
+        tracing_subscriber::fmt()
+            .with_writer(io::stderr)
+            .log_internal_errors(false)
+            .with_max_level(tracing::Level::DEBUG)
+            .init();
     }
     let threads =
         rayon::ThreadPoolBuilder::new().num_threads(common.jobs.map_or(0, usize::from)).use_current_thread();

@@ -77,10 +77,14 @@ fn open_stored(path: &Path) -> Option<File> {
     let mut head = Vec::new();
     (&mut file).take(4096).read_to_end(&mut head).and_then(|_| file.rewind()).ok()?;
     head.retain(|byte| !byte.is_ascii_whitespace());
-    // A batch's JSON Lines can open with the row of an input that could not be read.
-    let is_row =
-        head.starts_with(b"{\"input\":") && memchr::memmem::find(&head, b"\",\"error\":\"").is_some();
-    (is_row || head.starts_with(b"{\"schema_version\":")).then_some(file)
+    // A batch's JSON Lines can open with the row of an input that could not be read. Tools sort the keys.
+    let has = |text: &str| memchr::memmem::find(&head, text.as_bytes()).is_some();
+    let opens_with = |text: &str| head.starts_with(text.as_bytes());
+    let is_row = (opens_with("{\"input\":") && has("\",\"error\":\""))
+        || (opens_with("{\"error\":\"") && has(",\"input\":\""));
+    let is_report = opens_with("{\"schema_version\":")
+        || (opens_with("{\"baseline\":") && (has(",\"causes\":[") || has("\"divergence\":")));
+    (is_row || is_report).then_some(file)
 }
 
 fn read_stored(path: &Path, file: File) -> Result<Report, Failure> {

@@ -39,7 +39,8 @@ fn list(common: &Common) -> Status {
     common.require_format("the list of rules", &[Format::Text, Format::Json])?;
     let (rules, output) = (common.load_rules()?, Output::open(common, &[])?);
     let entries = render::manual::entries(rules);
-    let text = if common.format == Format::Json { output::json(&entries)? } else { render::manual::list(&entries) };
+    let text =
+        if common.format == Format::Json { output::json(&entries)? } else { render::manual::list(&entries) };
     output.finish(&text).map(|()| 0)
 }
 
@@ -65,6 +66,10 @@ fn why(id: &str, paths: &[PathBuf], common: &Common) -> Status {
     let (options, inputs) = (common.options(), paths.iter().map(|path| input(path)).collect::<Vec<_>>());
     let record = Scan { rules, limits: &options.limits, compares: false }.node(&inputs)?;
     let accounts = Diagnosis::of(&record, rules, options.window)?.why(id);
-    let text = if common.format == Format::Json { output::json(&accounts)? } else { render::why(&accounts, output.style) };
+    let text = if common.format == Format::Json {
+        output::json(&accounts)?
+    } else {
+        render::why(&accounts, output.style)
+    };
     output.finish(&text).map(|()| 0)
 }

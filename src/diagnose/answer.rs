@@ -19,9 +19,13 @@ impl Case<'_> {
             Report { baseline: baseline.map(compare), ..judge.report() }
         });
         // Between two drops nothing is wrong, so the cause of flapping is that of the last drop.
-        if let Some(drop) = past.last_explained.filter(|_| past.question.is_flapping && report.causes.is_empty()) {
+        if let Some(drop) =
+            past.last_explained.filter(|_| past.question.is_flapping && report.causes.is_empty())
+        {
             let Report { causes, symptoms, working, time, .. } = self.judge(drop, |judge| judge.report());
-            let is_shown = |rule: &Redacted| causes.iter().any(|it| it.rule == *rule) || symptoms.iter().any(|it| it.rule == *rule);
+            let is_shown = |rule: &Redacted| {
+                causes.iter().any(|it| it.rule == *rule) || symptoms.iter().any(|it| it.rule == *rule)
+            };
             report.dismissed.retain(|line| !is_shown(&line.rule));
             report = Report { causes, symptoms, working, time, ..report };
         }
@@ -45,7 +49,8 @@ impl Judge<'_, '_> {
     fn report(&self) -> Report {
         let decision = self.decide();
         let Decision { causes: ranked, verdict, .. } = &decision;
-        let causes: Vec<_> = ranked.iter().enumerate().map(|(index, it)| self.cause(it, index == 0)).collect();
+        let causes: Vec<_> =
+            ranked.iter().enumerate().map(|(index, it)| self.cause(it, index == 0)).collect();
         let content = self.record.files.iter().fold(0_u128, |sum, file| sum.wrapping_add(file.content_hash));
         let began = self.onset.or(ranked.first().and_then(Ranked::finding).and_then(|it| it.first_time()));
         let time = match self.outcome.failure {
@@ -81,11 +86,16 @@ impl Judge<'_, '_> {
         }
         let summary = verdict::of(&decision.state).summary;
         let remark = match decision.verdict {
-            Verdict::Inconclusive if self.life.lost_at_reboot => ". It rebooted, and no log shows it joining again",
-            Verdict::Inconclusive | Verdict::Failed if self.outcome.code == Some(0) => ". Provisioning exited 0",
+            Verdict::Inconclusive if self.life.lost_at_reboot => {
+                ". It rebooted, and no log shows it joining again"
+            }
+            Verdict::Inconclusive | Verdict::Failed if self.outcome.code == Some(0) => {
+                ". Provisioning exited 0"
+            }
             _ => "",
         };
-        let as_of = self.period.until.map(|time| format!("At {}: ", self.clock.show(time))).unwrap_or_default();
+        let as_of =
+            self.period.until.map(|time| format!("At {}: ", self.clock.show(time))).unwrap_or_default();
         format!("{as_of}{summary}{remark}")
     }
 

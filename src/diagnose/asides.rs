@@ -14,27 +14,42 @@ impl Judge<'_, '_> {
     /// One entry for each rule and reason, and none for a line that counts after all.
     pub(super) fn dismissed(&self, decision: &Decision<'_, '_>) -> Vec<Dismissed> {
         let harmless = self.rules.catalogue.harmless.iter().filter_map(|line| {
-            let in_period = |it: &&Observation<'_>| it.last_time().is_none_or(|time| self.period.contains(time));
+            let in_period =
+                |it: &&Observation<'_>| it.last_time().is_none_or(|time| self.period.contains(time));
             let observation = self.observations.named(&line.id).iter().find(in_period)?;
             Some((&line.id, Dismissal::Harmless, line.why.clone(), observation))
         });
         let excused = decision.findings.iter().filter_map(|finding| {
-            Some((&finding.rule.id, finding.standing.dismissal()?, finding.standing.to_string(), finding.lead))
+            Some((
+                &finding.rule.id,
+                finding.standing.dismissal()?,
+                finding.standing.to_string(),
+                finding.lead,
+            ))
         });
         let counted = decision.causes.iter().chain(&decision.workload).flat_map(Ranked::findings);
-        let mut shown: Vec<_> = counted.flat_map(|finding| finding.observations()).map(|it| it.last).collect();
+        let mut shown: Vec<_> =
+            counted.flat_map(|finding| finding.observations()).map(|it| it.last).collect();
         let mut dismissed: Vec<Dismissed> = Vec::new();
         for (rule, reason, why, observation) in harmless.chain(excused) {
             let is_repeat = dismissed.iter().any(|known| *known.rule == **rule && known.reason == reason);
             // One line of a message can hold the cause, and a harmless error beside it.
-            let is_harmless_part = observation.name == rule && observation.kind == LogKind::Message && reason == Dismissal::Harmless;
-            let is_shown = !is_harmless_part && shown.iter().any(|line| line.shares_line_with(observation.last));
+            let is_harmless_part = observation.name == rule
+                && observation.kind == LogKind::Message
+                && reason == Dismissal::Harmless;
+            let is_shown =
+                !is_harmless_part && shown.iter().any(|line| line.shares_line_with(observation.last));
             if is_repeat || is_shown || observation.signal.is_none_or(|signal| signal.routine) {
                 continue;
             }
             shown.push(observation.last);
             let evidence = vec![observation.quote(self.clock, false)];
-            dismissed.push(Dismissed { rule: Redacted::new(rule), reason, why: Redacted::new(&why), evidence });
+            dismissed.push(Dismissed {
+                rule: Redacted::new(rule),
+                reason,
+                why: Redacted::new(&why),
+                evidence,
+            });
         }
         dismissed
     }

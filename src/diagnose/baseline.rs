@@ -56,7 +56,8 @@ impl<'o, 'a> Judge<'o, 'a> {
             (!is_commands(it), !sounds_bad(it), it.count == 1, Reverse(it.last.position()))
         });
         // What went wrong before the script started has seldom stopped it.
-        let is_early = |it: &Observation<'_>| it.last_time().is_none() || it.last_time() < self.outcome.started;
+        let is_early =
+            |it: &Observation<'_>| it.last_time().is_none() || it.last_time() < self.outcome.started;
         logged.sort_by_cached_key(|it| {
             (only_reports_a_failure(it), is_early(it), !is_vital(it), it.first_time(), it.first.position())
         });

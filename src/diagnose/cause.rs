@@ -1,11 +1,11 @@
 //! Puts a ranked cause into words.
 
-use super::judge::Judge;
 use super::facts::Facts;
 use super::finding::Finding;
-use super::standing::Standing;
+use super::judge::Judge;
 use super::observation::Origin;
 use super::rank::{Ranked, Root};
+use super::standing::Standing;
 use crate::logs::mask;
 use crate::redact::Redacted;
 use crate::report::{BriefCause, Category, Cause, Confidence, Evidence, Symptom};
@@ -117,7 +117,10 @@ impl<'o, 'a> Judge<'o, 'a> {
             (Origin::FailedStep, _) => "This is in the step that ended the run.".into(),
             (_, Some(_)) if on_path => "That accounts for the failed provisioning.".into(),
             (_, Some(_)) => "This is a fault of its own, apart from the failed step.".into(),
-            _ if finding.standing == Standing::NearOutage && lead.latest.is_some() && !lead.is_condition() => {
+            _ if finding.standing == Standing::NearOutage
+                && lead.latest.is_some()
+                && !lead.is_condition() =>
+            {
                 "It came as the node went down.".into()
             }
             _ => String::new(),

@@ -57,7 +57,8 @@ impl Clock {
     }
 
     pub(super) fn span(self, span: Span, has_year: bool) -> Span {
-        let dated = |moment: Moment| Moment { time: self.time(Stamp { time: moment.time, has_year }), ..moment };
+        let dated =
+            |moment: Moment| Moment { time: self.time(Stamp { time: moment.time, has_year }), ..moment };
         let start = dated(span.start);
         Span { start, end: dated(span.end).max(start), ..span }
     }
@@ -65,9 +66,11 @@ impl Clock {
     /// How far the logs in `record` reach.
     pub(super) fn extent(self, record: &NodeRecord) -> Option<Extent> {
         let in_stories = record.stories.iter().flat_map(|story| story.current_tallies());
-        let tallies = record.tallies.iter().chain(in_stories).filter(|(source, ..)| *source != Source::FullDate);
+        let tallies =
+            record.tallies.iter().chain(in_stories).filter(|(source, ..)| *source != Source::FullDate);
         let lines = tallies.flat_map(|(_, _, tally)| [tally.first.stamp, tally.last.stamp]).flatten();
-        let clocks = record.stories.iter().flat_map(|story| &story.runs.last.steps.clocks).map(|(_, stamp)| *stamp);
+        let clocks =
+            record.stories.iter().flat_map(|story| &story.runs.last.steps.clocks).map(|(_, stamp)| *stamp);
         let times = lines.chain(clocks).map(|stamp| self.time(stamp));
         Some(Extent { start: times.clone().min()?, end: times.max()?, year_known: self.year_known })
     }

@@ -9,13 +9,19 @@ use crate::rules::schema::LogKind;
 use crate::scan::Source;
 
 impl Judge<'_, '_> {
-    pub(super) fn coverage(&self, verdict: Verdict, first_cause: Option<&Cause>, is_about_a_request: bool) -> Coverage {
+    pub(super) fn coverage(
+        &self,
+        verdict: Verdict,
+        first_cause: Option<&Cause>,
+        is_about_a_request: bool,
+    ) -> Coverage {
         let read = self
             .record
             .files
             .iter()
             .map(|file| FileRead { file: Redacted::new(&file.name), bytes: file.bytes });
-        let is_settled = first_cause.is_some_and(|cause| cause.confidence == Confidence::High) || is_about_a_request;
+        let is_settled =
+            first_cause.is_some_and(|cause| cause.confidence == Confidence::High) || is_about_a_request;
         Coverage {
             read: read.collect(),
             missing: if is_settled { Vec::new() } else { self.missing(verdict, first_cause) },
@@ -27,7 +33,9 @@ impl Judge<'_, '_> {
         let on_windows = self.outcome.generation.is_some_and(|generation| generation.ends_with("windows"));
         let is_unexplained = first_cause.is_none_or(|cause| cause.category == Category::Unknown);
         let mut wanted = Vec::new();
-        if self.outcome.failure.is_some() || (self.outcome.code.is_none() && is_unexplained && !self.life.has_run()) {
+        if self.outcome.failure.is_some()
+            || (self.outcome.code.is_none() && is_unexplained && !self.life.has_run())
+        {
             wanted.push((
                 if on_windows { LogKind::Windows } else { LogKind::Provision },
                 "the command that failed, and what it printed",
@@ -37,7 +45,11 @@ impl Judge<'_, '_> {
         wanted.extend(steps_logs.map(|kind| (*kind, "the output of the step that failed")));
         let has_daemons = self.has(LogKind::Kubelet) && (self.has(LogKind::Kernel) || verdict.is_problem());
         if !on_windows && (self.outcome.failure.is_none() || is_unexplained) && !has_daemons {
-            let whose = if self.has(LogKind::Kubelet) { "the kernel and systemd" } else { "the kubelet, the runtime and the kernel" };
+            let whose = if self.has(LogKind::Kubelet) {
+                "the kernel and systemd"
+            } else {
+                "the kubelet, the runtime and the kernel"
+            };
             wanted.push((LogKind::System, whose));
         }
         let missing = wanted.into_iter().filter(|(kind, _)| !self.has(*kind));
@@ -50,9 +62,11 @@ impl Judge<'_, '_> {
 
     fn has(&self, kind: LogKind) -> bool {
         // A system log can come under any name.
-        let is_systems = |it: &Observation<'_>| it.last.program().is_some_and(|it| it == "systemd" || it == "kernel");
+        let is_systems =
+            |it: &Observation<'_>| it.last.program().is_some_and(|it| it == "systemd" || it == "kernel");
         self.record.files.iter().any(|file| file.kind == kind)
-            || (kind == LogKind::System && self.observations.iter().any(|it| it.latest.is_some() && is_systems(it)))
+            || (kind == LogKind::System
+                && self.observations.iter().any(|it| it.latest.is_some() && is_systems(it)))
     }
 
     fn overflows(&self) -> impl Iterator<Item = Problem> {

@@ -20,10 +20,15 @@ pub(super) struct Past {
 
 impl Case<'_> {
     pub(super) fn past(&self, period: Period) -> Past {
-        let mut past = Past { episodes: Vec::new(), question: Question { period, ..Question::default() }, last_explained: None };
+        let mut past = Past {
+            episodes: Vec::new(),
+            question: Question { period, ..Question::default() },
+            last_explained: None,
+        };
         let Some(now) = self.now(period) else { return past };
         let earlier = period.until.map(|time| self.observations.until(time, false));
-        let mut outages = outages::find(earlier.as_ref().unwrap_or(&self.observations), &self.rules.catalogue.outages, now);
+        let mut outages =
+            outages::find(earlier.as_ref().unwrap_or(&self.observations), &self.rules.catalogue.outages, now);
         outages.retain(|outage| period.contains(outage.end.unwrap_or(now)));
 
         let mut previous_end = None;
@@ -44,15 +49,22 @@ impl Case<'_> {
 }
 
 /// The moments at which to ask why. What ends an outage clears its cause, so the end is the last resort.
-fn questions(outage: &Outage<'_>, since: Option<Time>, until: Option<Time>) -> impl Iterator<Item = Question> {
+fn questions(
+    outage: &Outage<'_>,
+    since: Option<Time>,
+    until: Option<Time>,
+) -> impl Iterator<Item = Question> {
     let Outage { start, end, reboot, .. } = *outage;
     let moments = match (reboot, end) {
         _ if outage.was_planned() => vec![],
         (Some((_, last_alive)), _) => vec![Some(last_alive)],
         (None, None) => vec![until],
-        (None, Some(end)) => [start + (end - start) / 2, start, end - TimeDelta::seconds(1)].map(Some).to_vec(),
+        (None, Some(end)) => {
+            [start + (end - start) / 2, start, end - TimeDelta::seconds(1)].map(Some).to_vec()
+        }
     };
-    let ask = move |until| Question { period: Period { since, until }, onset: Some(start), is_flapping: false };
+    let ask =
+        move |until| Question { period: Period { since, until }, onset: Some(start), is_flapping: false };
     moments.into_iter().map(ask)
 }
 
@@ -64,5 +76,11 @@ fn first_cause(judge: &Judge<'_, '_>) -> Option<BriefCause> {
 }
 
 fn episode(outage: &Outage<'_>, cause: Option<BriefCause>) -> Episode {
-    Episode { kind: outage.kind, start: outage.start, end: outage.end, title: Redacted::new(outage.title), cause }
+    Episode {
+        kind: outage.kind,
+        start: outage.start,
+        end: outage.end,
+        title: Redacted::new(outage.title),
+        cause,
+    }
 }

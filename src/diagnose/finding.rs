@@ -61,12 +61,17 @@ pub(super) enum Miss<'a> {
 impl<'o, 'a> Judge<'o, 'a> {
     /// Every finding, whether it counts or not.
     pub(super) fn findings(&self) -> Vec<Finding<'o, 'a>> {
-        let mut findings: Vec<_> = self.rules.catalogue.rules.iter().flat_map(|it| self.findings_of(it)).collect();
+        let mut findings: Vec<_> =
+            self.rules.catalogue.rules.iter().flat_map(|it| self.findings_of(it)).collect();
         let counted: Vec<_> = findings.iter().filter(|it| it.standing.counts()).cloned().collect();
-        for finding in findings.iter_mut().filter(|it| matches!(it.standing, Standing::Brief | Standing::Stopped | Standing::OffPath)) {
+        for finding in findings
+            .iter_mut()
+            .filter(|it| matches!(it.standing, Standing::Brief | Standing::Stopped | Standing::OffPath))
+        {
             // A line that counts in general terms counts for what it specifically says.
             let says_more = |other: &&Finding<'_, '_>| {
-                (finding.rule.tier, other.rule.tier) == (Tier::Specific, Tier::General) && other.shares_a_line_with(finding)
+                (finding.rule.tier, other.rule.tier) == (Tier::Specific, Tier::General)
+                    && other.shares_a_line_with(finding)
             };
             if let Some(general) = counted.iter().find(says_more) {
                 finding.standing = general.standing;
@@ -78,7 +83,10 @@ impl<'o, 'a> Judge<'o, 'a> {
     }
 
     /// The observations that `rule` names, each with the reason if it does not fire the rule.
-    pub(super) fn candidates(&self, rule: &'a Rule) -> impl Iterator<Item = (&'o Observation<'a>, Option<Miss<'a>>)> {
+    pub(super) fn candidates(
+        &self,
+        rule: &'a Rule,
+    ) -> impl Iterator<Item = (&'o Observation<'a>, Option<Miss<'a>>)> {
         let observations = self.observations;
         let named = rule.when.iter().chain([&rule.id]).flat_map(move |name| observations.named(name));
         named.map(move |it| (it, self.miss(rule, it)))
@@ -113,7 +121,9 @@ impl<'o, 'a> Judge<'o, 'a> {
         let (mut findings, mut by_subject) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
         for (lead, _) in self.candidates(rule).filter(|(_, miss)| miss.is_none()) {
             match self.excuse(rule, lead) {
-                Some(standing) => findings.push(Finding { rule, standing, lead, others: Vec::new(), burst: None }),
+                Some(standing) => {
+                    findings.push(Finding { rule, standing, lead, others: Vec::new(), burst: None })
+                }
                 None => {
                     let subject = rule.subject.as_ref().filter(|name| *name != "detail");
                     by_subject.entry(subject.and_then(|name| lead.fact(name))).or_default().push(lead);

@@ -44,7 +44,8 @@ impl<'a> History<'a> {
         let lines = tallies.iter().flat_map(|it| it.samples.iter().chain([&*it.first, &*it.last]));
         let mut examples: Vec<_> = lines.filter_map(|line| Some((clock.time_of(line)?, line))).collect();
         examples.sort_by_key(|(time, line)| (*time, std::cmp::Reverse(&line.file), line.position()));
-        let earlier = spans.iter().scan(0, |sum, span| Some(std::mem::replace(sum, *sum + span.count))).collect();
+        let earlier =
+            spans.iter().scan(0, |sum, span| Some(std::mem::replace(sum, *sum + span.count))).collect();
         Self { spans, earlier, examples }
     }
 

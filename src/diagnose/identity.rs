@@ -23,12 +23,20 @@ pub(super) struct Identity {
 }
 
 impl Identity {
-    pub(super) fn of(record: &NodeRecord, rules: &Rules, share: &Share, outcome: &Outcome<'_>, clock: Clock) -> Self {
+    pub(super) fn of(
+        record: &NodeRecord,
+        rules: &Rules,
+        share: &Share,
+        outcome: &Outcome<'_>,
+        clock: Clock,
+    ) -> Self {
         let stories = outcome.stories.iter().copied();
-        let in_stories = stories.flat_map(|story| story.current().flat_map(move |it| share.of(it, Some(story))));
+        let in_stories =
+            stories.flat_map(|story| story.current().flat_map(move |it| share.of(it, Some(story))));
         let tallies: Vec<_> = in_stories.chain(share.of(&record.tallies, None)).collect();
         let is_fact = |source| matches!(source, Source::Signal(index) if rules.signals[index].observation() == names::NODE_FACT);
-        let facts = || tallies.iter().filter(|(_, source, ..)| is_fact(*source)).map(|(.., tally)| &*tally.last);
+        let facts =
+            || tallies.iter().filter(|(_, source, ..)| is_fact(*source)).map(|(.., tally)| &*tally.last);
 
         let mut last_seen: BTreeMap<&str, Option<Time>> = BTreeMap::new();
         for (host, tally) in tallies.iter().filter_map(|(host, .., tally)| Some(((*host)?, tally))) {
@@ -36,8 +44,10 @@ impl Identity {
             *time = clock.time_of(&tally.last).max(*time);
         }
         let builds_images = |host: &&str| rules.roles.of(host, None, "", b"") == IMAGE_BUILDER_ROLE;
-        let from_file =
-            tallies.iter().find(|(_, source, ..)| *source == Source::HostName).map(|(.., tally)| &*tally.last);
+        let from_file = tallies
+            .iter()
+            .find(|(_, source, ..)| *source == Source::HostName)
+            .map(|(.., tally)| &*tally.last);
         let stated = from_file
             .into_iter()
             .chain(facts())

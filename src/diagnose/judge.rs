@@ -15,7 +15,7 @@ use super::verdict::{self, State};
 use crate::report::{Node, Verdict};
 use crate::rules::Rules;
 use crate::rules::schema::LogKind::{self, CloudInit, CseOutput, Handler, Provision, Status, Windows};
-use crate::rules::schema::{Scope, names};
+use crate::rules::schema::{Scope, Tier, names};
 use crate::scan::{NodeRecord, Source};
 use crate::window::{Period, Time};
 
@@ -90,7 +90,19 @@ impl<'a> Case<'a> {
         let earlier = period.until.map(|time| self.observations.until(time, outcome.failure.is_some()));
         let (observations, now) = (earlier.as_ref().unwrap_or(&self.observations), self.now(period));
         let life = Life::of(observations, now, outcome.failure.is_some());
-        then(&Judge { record, rules, clock, node, period, onset, is_flapping, now, outcome, observations, life })
+        then(&Judge {
+            record,
+            rules,
+            clock,
+            node,
+            period,
+            onset,
+            is_flapping,
+            now,
+            outcome,
+            observations,
+            life,
+        })
     }
 
     /// A failed provisioning is not yet one before it ends, and is history if the node ran before the period.
@@ -116,11 +128,12 @@ fn end_of(observations: &Observations<'_>) -> Option<Time> {
 impl<'o, 'a> Judge<'o, 'a> {
     pub(super) fn decide(&self) -> Decision<'o, 'a> {
         let findings = self.findings();
-        let (mut causes, workload) = self.rank(findings.iter().filter(|it| it.standing.counts()).cloned().collect());
+        let (mut causes, workload) =
+            self.rank(findings.iter().filter(|it| it.standing.counts()).cloned().collect());
         causes.truncate(MOST_CAUSES);
         let state = State {
             provisioning_failed: self.outcome.failure.is_some(),
-            trouble: causes.iter().flat_map(Ranked::findings).map(scope).min(),
+            trouble: causes.iter().filter_map(gravest_scope).min(),
             has_run: self.life.has_run(),
             cannot_join: self.life.never_joined || self.life.lost_at_reboot,
             is_ready: self.life.is_ready,
@@ -130,6 +143,13 @@ impl<'o, 'a> Judge<'o, 'a> {
         };
         Decision { findings, causes, workload, verdict: verdict::of(&state).verdict, state }
     }
+}
+
+/// What follows from a cause that settles nothing settles nothing either.
+fn gravest_scope(cause: &Ranked<'_, '_>) -> Option<Scope> {
+    let is_unsettled =
+        cause.finding().is_some_and(|it| it.rule.scope == Scope::Unsettled && it.rule.tier != Tier::Symptom);
+    if is_unsettled { Some(Scope::Unsettled) } else { cause.findings().map(scope).min() }
 }
 
 /// What would only trouble a running node stops one that is still being set up.

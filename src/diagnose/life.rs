@@ -30,20 +30,27 @@ pub(super) struct Life<'o, 'a> {
 }
 
 impl<'o, 'a> Life<'o, 'a> {
-    pub(super) fn of(observations: &'o Observations<'a>, now: Option<Time>, provisioning_failed: bool) -> Self {
+    pub(super) fn of(
+        observations: &'o Observations<'a>,
+        now: Option<Time>,
+        provisioning_failed: bool,
+    ) -> Self {
         let latest = |name| observations.latest(name);
         let has_waited = |since: &Observation<'_>| Some(now? - since.last_time()? > TIME_TO_BECOME_READY);
-        let (ready, ran_pods, started) = (latest(names::READY), latest(names::RUNS_PODS), latest(names::KUBELET_STARTED));
+        let (ready, ran_pods, started) =
+            (latest(names::READY), latest(names::RUNS_PODS), latest(names::KUBELET_STARTED));
         let joined = ready.into_iter().chain(latest(names::REGISTERED)).max_by_key(|it| it.recency());
 
         let not_ready = observations.current(names::NOT_READY).filter(|not_ready| {
-            let is_starting = ready.is_none() && started.or(joined).is_some() && has_waited(not_ready) == Some(false);
+            let is_starting =
+                ready.is_none() && started.or(joined).is_some() && has_waited(not_ready) == Some(false);
             !is_starting && !has_recovered(observations, not_ready)
         });
         // A kubelet that is stopped cannot say that its node is NotReady.
         let stopped = latest(names::KUBELET_STOPPED)
             .filter(|stop| !started.into_iter().chain(joined).any(|it| it.is_after(stop)));
-        let down = not_ready.max_by_key(|it| it.recency()).or(stopped.filter(|it| has_waited(it) == Some(true)));
+        let down =
+            not_ready.max_by_key(|it| it.recency()).or(stopped.filter(|it| has_waited(it) == Some(true)));
 
         let boot = latest(names::BOOTED).filter(|boot| boot.latest.is_some());
         let joined_since = |event: &Observation<'_>| joined.is_some_and(|it| it.is_after(event));
@@ -58,7 +65,9 @@ impl<'o, 'a> Life<'o, 'a> {
             started,
             down,
             is_ready: ready.is_some() && down.is_none() && stopped.is_none() && !is_interrupted,
-            never_joined: (provisioning_failed || started.is_some()) && joined.is_none() && ran_pods.is_none(),
+            never_joined: (provisioning_failed || started.is_some())
+                && joined.is_none()
+                && ran_pods.is_none(),
             lost_at_reboot: joined.is_some_and(|it| it.latest.is_some())
                 && boot.is_some_and(|boot| !joined_since(boot) && has_waited(boot) == Some(true)),
             good_boot: boot.filter(|boot| joined_since(boot)).and_then(Observation::last_time),
@@ -78,8 +87,17 @@ impl<'o, 'a> Life<'o, 'a> {
 
 fn has_recovered(observations: &Observations<'_>, not_ready: &Observation<'_>) -> bool {
     // A table of conditions shows the node as it is now, whatever events are listed below it.
-    let is_event = not_ready.latest.is_some() || not_ready.last.age.is_some() || not_ready.last.message().contains("status is now");
-    let is_listed_ready = |ready: &Observation<'_>| ready.latest.is_none() && ready.last.message().contains("posting ready status");
-    let follows = |ready: &Observation<'_>| ready.is_after(not_ready) || (is_listed_ready(ready) && not_ready.last.age.is_some());
-    is_event && observations.current(names::READY).any(|ready| follows(ready) && ready.shares_subject_with(not_ready))
+    let is_event = not_ready.latest.is_some()
+        || not_ready.last.age.is_some()
+        || not_ready.last.message().contains("status is now");
+    let is_listed_ready = |ready: &Observation<'_>| {
+        ready.latest.is_none() && ready.last.message().contains("posting ready status")
+    };
+    let follows = |ready: &Observation<'_>| {
+        ready.is_after(not_ready) || (is_listed_ready(ready) && not_ready.last.age.is_some())
+    };
+    is_event
+        && observations
+            .current(names::READY)
+            .any(|ready| follows(ready) && ready.shares_subject_with(not_ready))
 }

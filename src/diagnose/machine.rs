@@ -8,39 +8,38 @@ use crate::report::Node;
 use crate::rules::schema::{LogKind, names, template};
 use crate::scan::Example;
 
-    pub(super) fn describe(identity: &Identity, observations: &Observations<'_>) -> Node {
-        let mut lines: Vec<_> = observations.current(names::NODE_FACT).collect();
-        // A configuration file beats a log, and a later line an earlier one.
-        lines.sort_by_key(|it| {
-            (it.kind != LogKind::Config, std::cmp::Reverse(it.last_time()), it.last.position())
-        });
-        let values = |name: &'static str| {
-            let lines = lines.iter().filter(move |line| line.fact(name).is_some());
-            lines.filter_map(move |line| Some((&line.last.file, composed(line.last, name)?)))
-        };
-        let fact = |name| values(name).next().map(|(_, value)| value);
-        let resolver_file =
-            lines.iter().find(|line| line.fact("resolver").is_some()).map(|line| &line.last.file);
-        let mut resolvers: Vec<_> = values("resolver")
-            .filter(|(file, _)| Some(*file) == resolver_file)
-            .map(|(_, it)| it.to_string())
-            .collect();
-        resolvers.dedup();
-        let with_port = |(host, port): &(String, Option<String>)| {
-            port.as_ref().map_or(host.clone(), |port| format!("{host}:{port}"))
-        };
-        Node {
-            name: identity.name.as_deref().map(Redacted::new),
-            pool: identity.name.as_deref().and_then(pool).map(Redacted::new),
-            os: fact("os"),
-            image: fact("image"),
-            kernel: fact("kernel"),
-            kubernetes: fact("kubernetes"),
-            runtime: fact("runtime"),
-            resolver: resolver_file.map(|_| Redacted::new(&resolvers.join(", "))),
-            proxy: identity.proxies.first().map(|proxy| Redacted::new(&with_port(proxy))),
-        }
+pub(super) fn describe(identity: &Identity, observations: &Observations<'_>) -> Node {
+    let mut lines: Vec<_> = observations.current(names::NODE_FACT).collect();
+    // A configuration file beats a log, and a later line an earlier one.
+    lines.sort_by_key(|it| {
+        (it.kind != LogKind::Config, std::cmp::Reverse(it.last_time()), it.last.position())
+    });
+    let values = |name: &'static str| {
+        let lines = lines.iter().filter(move |line| line.fact(name).is_some());
+        lines.filter_map(move |line| Some((&line.last.file, composed(line.last, name)?)))
+    };
+    let fact = |name| values(name).next().map(|(_, value)| value);
+    let resolver_file = lines.iter().find(|line| line.fact("resolver").is_some()).map(|line| &line.last.file);
+    let mut resolvers: Vec<_> = values("resolver")
+        .filter(|(file, _)| Some(*file) == resolver_file)
+        .map(|(_, it)| it.to_string())
+        .collect();
+    resolvers.dedup();
+    let with_port = |(host, port): &(String, Option<String>)| {
+        port.as_ref().map_or(host.clone(), |port| format!("{host}:{port}"))
+    };
+    Node {
+        name: identity.name.as_deref().map(Redacted::new),
+        pool: identity.name.as_deref().and_then(pool).map(Redacted::new),
+        os: fact("os"),
+        image: fact("image"),
+        kernel: fact("kernel"),
+        kubernetes: fact("kubernetes"),
+        runtime: fact("runtime"),
+        resolver: resolver_file.map(|_| Redacted::new(&resolvers.join(", "))),
+        proxy: identity.proxies.first().map(|proxy| Redacted::new(&with_port(proxy))),
     }
+}
 
 /// The fact `name`, which a signal may have set from others, as in `Ubuntu {release}`.
 fn composed(line: &Example, name: &str) -> Option<Redacted> {
@@ -50,4 +49,3 @@ fn composed(line: &Example, name: &str) -> Option<Redacted> {
         get(inner.name).map(ToString::to_string).unwrap_or_default()
     })))
 }
-

@@ -55,16 +55,16 @@ pub(crate) struct Diagnosis<'a> {
 impl<'a> Diagnosis<'a> {
     pub(crate) fn of(record: &'a NodeRecord, rules: &'a Rules, window: Window) -> Result<Self, Error> {
         let clock = Clock::of(record);
-        let period = window.period(clock.extent(record)).map_err(|why| Error::Window {
-            input: Redacted::new(&record.input),
-            why: Redacted::new(&why),
-        })?;
+        let period = window
+            .period(clock.extent(record))
+            .map_err(|why| Error::Window { input: Redacted::new(&record.input), why: Redacted::new(&why) })?;
         Ok(Self { record, rules, clock, period })
     }
 
     /// The worst node's report, with every node's answer if there are several.
     pub(crate) fn report(&self, baseline: Option<&NodeRecord>) -> Report {
-        let baseline = baseline.map(|record| Case::of(record, self.rules, Clock::of(record), &Share::whole()));
+        let baseline =
+            baseline.map(|record| Case::of(record, self.rules, Clock::of(record), &Share::whole()));
         let mut reports = self.reports(baseline.as_ref());
         let nodes = reports.iter().filter(|_| reports.len() > 1).filter_map(answer).collect();
         Report { nodes, ..reports.swap_remove(0) }
@@ -76,7 +76,8 @@ impl<'a> Diagnosis<'a> {
         if reports.len() > 1 {
             for report in &mut reports {
                 // They come from the same bytes, and are no copies of each other.
-                let own = format!("{}{}", report.fingerprint, report.node.name.as_deref().unwrap_or_default());
+                let own =
+                    format!("{}{}", report.fingerprint, report.node.name.as_deref().unwrap_or_default());
                 report.fingerprint = Redacted::new(&format!("{:032x}", xxh3_128(own.as_bytes())));
             }
         }
@@ -90,7 +91,8 @@ impl<'a> Diagnosis<'a> {
 
     /// At least one, the worst first.
     fn reports(&self, baseline: Option<&Case<'_>>) -> Vec<Report> {
-        let mut reports: Vec<_> = self.shares().iter().map(|it| self.case(it).answer(self.period, baseline)).collect();
+        let mut reports: Vec<_> =
+            self.shares().iter().map(|it| self.case(it).answer(self.period, baseline)).collect();
         reports.sort_by_key(|report| {
             let is_unexplained = report.causes.first().is_none_or(|it| it.category == Category::Unknown);
             (!report.verdict.is_problem(), is_unexplained, report.verdict)

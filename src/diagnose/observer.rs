@@ -33,7 +33,8 @@ impl<'a> Observer<'_, 'a> {
         for story in &self.outcome.stories {
             self.add_story(&mut alike, story);
         }
-        let counted = alike.iter().filter_map(|(&(source, _, origin, _), it)| self.of_tallies(source, origin, it));
+        let counted =
+            alike.iter().filter_map(|(&(source, _, origin, _), it)| self.of_tallies(source, origin, it));
         let mut all: Vec<_> = counted.chain(self.commands()).collect();
         // A tool may print its error twice in one try.
         let tries = all
@@ -65,7 +66,8 @@ impl<'a> Observer<'_, 'a> {
         for other in run.stops.iter().chain([&run.tail]) {
             self.add(
                 alike,
-                &other.tallies, Some(story),
+                &other.tallies,
+                Some(story),
                 if stop.is_some_and(|it| std::ptr::eq(it, other)) { ending } else { passed },
             );
         }
@@ -98,12 +100,17 @@ impl<'a> Observer<'_, 'a> {
         let (any, end) = (tallies.first()?, Time::MAX_UTC);
         let last = history.example_until(end).unwrap_or(&any.last);
         let latest = history.spans_until(end).next_back().map(|span| span.end);
-        let in_family = |of: &&Tally| tallies.iter().filter(|it| it.family == of.family).map(|it| it.count).sum();
+        let in_family =
+            |of: &&Tally| tallies.iter().filter(|it| it.family == of.family).map(|it| it.count).sum();
         Some(Observation {
             source,
             signal,
             first: history.first_example().unwrap_or(&any.first),
-            count: if latest.is_some() { history.count_until(end) } else { tallies.iter().map(in_family).max()? },
+            count: if latest.is_some() {
+                history.count_until(end)
+            } else {
+                tallies.iter().map(in_family).max()?
+            },
             latest,
             history: latest.map(|_| Rc::new(history)),
             ..self.of_example(signal.map_or("", Signal::observation), last, origin)

@@ -72,12 +72,24 @@ mod tests {
         for (first, second, why) in [
             (PLAIN, Traits { tier: Tier::Symptom, fits_step: true, ..disk }, ORDER[0].0),
             (Traits { tier: Tier::General, fits_step: true, ..PLAIN }, disk, ORDER[1].0),
-            (Traits { tier: Tier::General, ..PLAIN }, Traits { category: Category::Unknown, ..disk }, ORDER[2].0),
-            (Traits { tier: Tier::General, ..PLAIN }, Traits { is_beside_the_point: true, ..disk }, ORDER[3].0),
+            (
+                Traits { tier: Tier::General, ..PLAIN },
+                Traits { category: Category::Unknown, ..disk },
+                ORDER[2].0,
+            ),
+            (
+                Traits { tier: Tier::General, ..PLAIN },
+                Traits { is_beside_the_point: true, ..disk },
+                ORDER[3].0,
+            ),
             (PLAIN, Traits { tier: Tier::General, origin: Origin::FailedStep, ..disk }, ORDER[4].0),
             (PLAIN, Traits { origin: Origin::Passed, ..disk }, ORDER[5].0),
             (disk, Traits { last_time: Some(Time::UNIX_EPOCH), ..PLAIN }, ORDER[6].0),
-            (Traits { last_time: Some(Time::UNIX_EPOCH), ..PLAIN }, Traits { position: (9, 0), ..PLAIN }, ORDER[7].0),
+            (
+                Traits { last_time: Some(Time::UNIX_EPOCH), ..PLAIN },
+                Traits { position: (9, 0), ..PLAIN },
+                ORDER[7].0,
+            ),
             (Traits { position: (5, 1), ..PLAIN }, Traits { count: 9, ..PLAIN }, ORDER[8].0),
             (Traits { count: 2, ..PLAIN }, PLAIN, ORDER[9].0),
         ] {

@@ -44,7 +44,11 @@ impl Outage<'_> {
 }
 
 /// Every outage up to `now`, in order.
-pub(super) fn find<'a>(observations: &Observations<'a>, kinds: &'a [schema::Outage], now: Time) -> Vec<Outage<'a>> {
+pub(super) fn find<'a>(
+    observations: &Observations<'a>,
+    kinds: &'a [schema::Outage],
+    now: Time,
+) -> Vec<Outage<'a>> {
     let Some(joined) = first_joined(observations) else { return Vec::new() };
     let mut all = reboots(observations);
     all.extend(kinds.iter().flat_map(|kind| of_kind(observations, kind, now)));
@@ -66,7 +70,8 @@ pub(super) fn is_flapping(outages: &[Outage<'_>], now: Time) -> bool {
 fn first_joined(observations: &Observations<'_>) -> Option<Time> {
     let first = |name| observations.current(name).filter_map(Observation::first_time).min();
     let working = first(names::READY).into_iter().chain(first(names::RUNS_PODS)).min();
-    let starting = [names::BOOTED, names::KUBELET_STARTED, names::REGISTERED].into_iter().filter_map(first).min();
+    let starting =
+        [names::BOOTED, names::KUBELET_STARTED, names::REGISTERED].into_iter().filter_map(first).min();
     let not_ready = first(names::NOT_READY).filter(|time| starting.is_none_or(|start| *time < start));
     match working.into_iter().chain(not_ready).min() {
         Some(time) if starting.is_none_or(|start| time < start) => Some(Time::MIN_UTC),
@@ -99,7 +104,9 @@ fn of_kind<'a>(observations: &Observations<'a>, kind: &'a schema::Outage, now: T
     let held = held.filter(|it| it.end.unwrap_or(now) - it.start >= kind.lasts.0);
 
     let bursts = history::bursts(states.into_iter().flat_map(Observation::spans).collect(), SHORTEST_QUIET);
-    let lasting = bursts.into_iter().filter(|it| history::has_lasted(*it, kind.lasts.0, history::times_in(kind.lasts.0)));
+    let lasting = bursts
+        .into_iter()
+        .filter(|it| history::has_lasted(*it, kind.lasts.0, history::times_in(kind.lasts.0)));
     let end_of = |burst: Span| {
         let cleared = next_after(&ends, burst.end).filter(|end| *end - burst.end.time <= LONGEST_QUIET);
         cleared.or(history::has_stopped(burst, now).then_some(burst.end.time))
@@ -109,14 +116,19 @@ fn of_kind<'a>(observations: &Observations<'a>, kind: &'a schema::Outage, now: T
 
 fn reboots<'a>(observations: &Observations<'a>) -> Vec<Outage<'a>> {
     let boots = observations.current(names::BOOTED).flat_map(Observation::spans).collect();
-    let (shutdowns, resets) = (moments(observations, [names::SHUTTING_DOWN]), moments(observations, [names::WAS_RESET]));
+    let (shutdowns, resets) =
+        (moments(observations, [names::SHUTTING_DOWN]), moments(observations, [names::WAS_RESET]));
     let working = moments(observations, [names::READY, names::RUNS_PODS]);
     let mut previous = Time::MIN_UTC;
     let reboot = |boot: Span| {
         let (booted, since) = (boot.start.time, std::mem::replace(&mut previous, boot.end.time));
         let before = &shutdowns[..shutdowns.partition_point(|it| *it < boot.start)];
-        let last = before.last().filter(|it| it.time > since && next_after(&working, **it).is_none_or(|at| at >= booted));
-        let shutdown = last.and_then(|last| before.iter().rev().take_while(|it| last.time - it.time <= TIME_TO_SHUT_DOWN).last());
+        let last = before
+            .last()
+            .filter(|it| it.time > since && next_after(&working, **it).is_none_or(|at| at >= booted));
+        let shutdown = last.and_then(|last| {
+            before.iter().rev().take_while(|it| last.time - it.time <= TIME_TO_SHUT_DOWN).last()
+        });
         let was_reset = next_after(&resets, boot.start).is_some_and(|at| at - booted <= TIME_TO_BECOME_READY);
         let (ending, title) = match shutdown {
             Some(_) => (Ending::Shutdown, "Planned reboot, after an orderly shutdown"),
@@ -125,7 +137,13 @@ fn reboots<'a>(observations: &Observations<'a>) -> Vec<Outage<'a>> {
         };
         let start = shutdown.map_or(booted, |it| it.time);
         let end = next_after(&working, boot.end);
-        Outage { kind: EpisodeKind::Reboot, title, start, end, reboot: Some((ending, start - TimeDelta::milliseconds(1))) }
+        Outage {
+            kind: EpisodeKind::Reboot,
+            title,
+            start,
+            end,
+            reboot: Some((ending, start - TimeDelta::milliseconds(1))),
+        }
     };
     history::bursts(boots, TimeDelta::seconds(20)).into_iter().map(reboot).collect()
 }
@@ -134,12 +152,15 @@ fn reboots<'a>(observations: &Observations<'a>) -> Vec<Outage<'a>> {
 fn merge(all: Vec<Outage<'_>>) -> Vec<Outage<'_>> {
     let mut merged: Vec<Outage<'_>> = Vec::new();
     for next in all {
-        let Some(last) = merged.last_mut().filter(|last| last.end.is_none_or(|end| next.start - end <= SLACK)) else {
+        let Some(last) =
+            merged.last_mut().filter(|last| last.end.is_none_or(|end| next.start - end <= SLACK))
+        else {
             merged.push(next);
             continue;
         };
         let is_over = last.end.is_some_and(|end| end <= next.start) && last.kind == next.kind;
-        let is_new_boot = next.reboot.is_some() && (last.reboot.is_some() || next.start - last.start > TIME_TO_SHUT_DOWN);
+        let is_new_boot =
+            next.reboot.is_some() && (last.reboot.is_some() || next.start - last.start > TIME_TO_SHUT_DOWN);
         if is_new_boot || is_over {
             last.end = Some(last.end.map_or(next.start, |end| end.min(next.start)));
             merged.push(next);
@@ -172,7 +193,8 @@ mod tests {
 
     #[test]
     fn a_reboot_ends_an_old_outage_and_takes_in_a_new_one() {
-        let (reboot, starting) = (outage(EpisodeKind::Reboot, 60, Some(63)), outage(EpisodeKind::NotReady, 62, Some(63)));
+        let (reboot, starting) =
+            (outage(EpisodeKind::Reboot, 60, Some(63)), outage(EpisodeKind::NotReady, 62, Some(63)));
         assert_eq!(
             merge(vec![outage(EpisodeKind::Pressure, 0, None), reboot, starting]),
             [outage(EpisodeKind::Pressure, 0, Some(60)), reboot]
@@ -181,7 +203,8 @@ mod tests {
 
     #[test]
     fn flapping_is_settled_by_a_quiet_that_is_long_beside_its_rhythm() {
-        let every = |kind, minutes: i64| [0, 1, 2].map(|nth| outage(kind, nth * minutes, Some(nth * minutes + 2)));
+        let every =
+            |kind, minutes: i64| [0, 1, 2].map(|nth| outage(kind, nth * minutes, Some(nth * minutes + 2)));
         let hourly = every(EpisodeKind::NotReady, 60);
         assert!(is_flapping(&hourly, at(200)) && !is_flapping(&hourly, at(300)));
         assert!(!is_flapping(&hourly[1..], at(123)));

@@ -5,10 +5,10 @@ use chrono::{NaiveDate, TimeDelta};
 use super::clock::Clock;
 use super::generation::Generations;
 use super::roster::Share;
-use crate::window::Time;
 use crate::rules::Rules;
 use crate::rules::schema::{Category, LogKind, Step, names};
 use crate::scan::{Example, NodeRecord, Source, Stop, Story};
+use crate::window::Time;
 
 /// What `timeout` returns, and what it returns when it has to kill.
 const TIME_LIMIT_CODES: [u32; 2] = [124, 137];
@@ -102,7 +102,8 @@ impl<'a> Outcome<'a> {
     pub(super) fn of(record: &'a NodeRecord, rules: &'a Rules, share: &Share, clock: Clock) -> Self {
         let stories = current_stories(record, rules, share);
         let own: Vec<_> = stories.iter().copied().filter(|story| share.owns(story)).collect();
-        let trace = own.iter().copied().find(|story| matches!(story.kind, LogKind::Provision | LogKind::Windows));
+        let trace =
+            own.iter().copied().find(|story| matches!(story.kind, LogKind::Provision | LogKind::Windows));
         let results = Results { stories: &own, rules };
         let (started, ended) = run_times(&results, trace, clock);
         let clues = results.lines(names::GENERATION, &[]).into_iter().map(|(_, line)| line);

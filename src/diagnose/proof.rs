@@ -1,9 +1,9 @@
 //! Chooses the lines that a cause quotes.
 
-use super::judge::Judge;
 use super::facts::last_words;
 use super::finding::Finding;
 use super::history::SHORTEST_QUIET;
+use super::judge::Judge;
 use super::observation::{Observation, Origin};
 use super::rank::{Ranked, Root};
 use crate::logs::mask;
@@ -51,7 +51,10 @@ impl<'o, 'a> Judge<'o, 'a> {
     fn quotes_of_finding(&self, finding: &Finding<'_, '_>) -> Vec<Evidence> {
         let lead = finding.lead;
         let mut quotes = self.quotes_of(lead);
-        if lead.kind == LogKind::Message && self.period.since.is_none() && mask(&lead.first.message()) != mask(&lead.last.message()) {
+        if lead.kind == LogKind::Message
+            && self.period.since.is_none()
+            && mask(&lead.first.message()) != mask(&lead.last.message())
+        {
             quotes.push(self.quote(lead.first));
         }
         quotes.extend(finding.others.iter().take(3).map(|it| it.quote(self.clock, true)));
@@ -79,10 +82,7 @@ impl<'o, 'a> Judge<'o, 'a> {
         let is_near = |line: &Example| {
             specific.is_none_or(|it| it.file == line.file && it.line.abs_diff(line.line) <= NEARBY_LINES)
         };
-        let wrappers = ranked
-            .symptoms
-            .iter()
-            .filter(|it| it.rule.category == Category::Unknown);
+        let wrappers = ranked.symptoms.iter().filter(|it| it.rule.category == Category::Unknown);
 
         let results =
             [names::STATUS, names::WORDING].into_iter().flat_map(|name| self.observations.named(name));

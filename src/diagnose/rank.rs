@@ -30,7 +30,10 @@ pub(super) enum Root<'o, 'a> {
 
 impl<'o, 'a> Judge<'o, 'a> {
     /// The node's causes, and the faults that are a workload's own.
-    pub(super) fn rank(&self, mut findings: Vec<Finding<'o, 'a>>) -> (Vec<Ranked<'o, 'a>>, Vec<Ranked<'o, 'a>>) {
+    pub(super) fn rank(
+        &self,
+        mut findings: Vec<Finding<'o, 'a>>,
+    ) -> (Vec<Ranked<'o, 'a>>, Vec<Ranked<'o, 'a>>) {
         findings.sort_by_cached_key(|finding| self.traits(finding).key());
         findings.truncate(MOST_FINDINGS);
         let roots = self.roots(&findings);
@@ -51,7 +54,8 @@ impl<'o, 'a> Judge<'o, 'a> {
                 None => ranked.push(Ranked { root: Root::Finding(finding.clone()), on_path, symptoms }),
             }
         }
-        let is_workloads = |it: &Ranked<'_, '_>| it.finding().is_some_and(|it| it.rule.scope == Scope::Workload);
+        let is_workloads =
+            |it: &Ranked<'_, '_>| it.finding().is_some_and(|it| it.rule.scope == Scope::Workload);
         let (workload, mut ranked): (Vec<_>, Vec<_>) = ranked.into_iter().partition(is_workloads);
         ranked.sort_by_key(|it| !it.on_path);
         if let Some(step) = self.outcome.step().filter(|_| !ranked.iter().any(|it| it.on_path)) {
@@ -86,7 +90,9 @@ impl<'o, 'a> Judge<'o, 'a> {
             tier: rule.tier,
             category: rule.category,
             fits_step: self.fits(finding),
-            is_beside_the_point: self.outcome.failure.is_none() && self.life.never_joined && rule.scope > Scope::Startup,
+            is_beside_the_point: self.outcome.failure.is_none()
+                && self.life.never_joined
+                && rule.scope > Scope::Startup,
             origin: lead.origin,
             last_time: finding.last_time(),
             position: lead.last.position(),
@@ -118,10 +124,9 @@ impl<'o, 'a> Judge<'o, 'a> {
                 .is_none_or(|(cause, effect)| cause - effect <= DISORDER);
             let hosts = cause.lead.fact("host").zip(effect.lead.fact("host"));
             let is_proxy = cause.lead.fact("role").is_some_and(|role| role == "proxy");
-            let any_host = cause.rule.overrides.explains_any_host.unwrap_or(!cause.rule.is_about_a_host() || is_proxy);
-            if starts_in_time
-                && (any_host || hosts.is_none_or(|(a, b)| a.eq_ignore_ascii_case(&b)))
-            {
+            let any_host =
+                cause.rule.overrides.explains_any_host.unwrap_or(!cause.rule.is_about_a_host() || is_proxy);
+            if starts_in_time && (any_host || hosts.is_none_or(|(a, b)| a.eq_ignore_ascii_case(&b))) {
                 return true;
             }
         }
@@ -144,7 +149,8 @@ impl<'o, 'a> Judge<'o, 'a> {
             finding.rule.tier == Tier::Symptom
                 || finding.rule.category == Category::Unknown
                 || (finding.rule.tier == Tier::General
-                    && (self.outcome.failure.is_some() || first.finding().is_some_and(|first| are_together(first, finding))))
+                    && (self.outcome.failure.is_some()
+                        || first.finding().is_some_and(|first| are_together(first, finding))))
         };
         let mut causes: Vec<Ranked<'o, 'a>> = Vec::new();
         for cause in ranked {

@@ -47,7 +47,10 @@ impl Share {
     /// The stories that hold something of this node's.
     pub(super) fn stories<'a>(&self, record: &'a NodeRecord) -> impl Iterator<Item = &'a Story> {
         let names_it = |story: &Story| story.logged.by_host().any(|(host, _)| self.has(host));
-        record.stories.iter().filter(move |story| self.has(story.node.as_deref()) || (story.node.is_none() && names_it(story)))
+        record
+            .stories
+            .iter()
+            .filter(move |story| self.has(story.node.as_deref()) || (story.node.is_none() && names_it(story)))
     }
 
     /// Whether the run that `story` tells of, if any, is this node's.
@@ -102,7 +105,8 @@ pub(super) fn stated_name(record: &NodeRecord) -> Option<String> {
 }
 
 fn kubelet_hosts(record: &NodeRecord) -> BTreeSet<&str> {
-    let all = record.stories.iter().flat_map(Story::current).chain([&record.tallies]).flat_map(Tallies::by_host);
+    let all =
+        record.stories.iter().flat_map(Story::current).chain([&record.tallies]).flat_map(Tallies::by_host);
     let is_kubelets = |tally: &Tally| tally.last.program().is_some_and(|program| program.starts_with("kube"));
     all.filter_map(|(host, mut tallies)| host.filter(|_| tallies.any(|(_, _, it)| is_kubelets(it)))).collect()
 }

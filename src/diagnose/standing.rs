@@ -67,7 +67,9 @@ impl Standing<'_> {
             Kind::Wait if signs.is_condition && signs.node_is_failing => Self::Uncleared,
             Kind::Wait if signs.is_condition => Self::Starting,
             Kind::Wait if persists => Self::Persists,
-            Kind::Wait if signs.node_is_failing && (signs.is_near_outage || signs.is_last_word) => Self::NearOutage,
+            Kind::Wait if signs.node_is_failing && (signs.is_near_outage || signs.is_last_word) => {
+                Self::NearOutage
+            }
             Kind::Wait => Self::Starting,
 
             Kind::State | Kind::Event if signs.on_failed_path => Self::OnFailedPath,
@@ -145,7 +147,10 @@ mod tests {
     fn a_state_counts_while_it_lasts() {
         let lasting = Signs { has_lasted: true, ..Signs::default() };
         assert_eq!(for_each_kind(lasting), [Uncleared, Persists, Persists, OffPath]);
-        assert_eq!(for_each_kind(Signs { has_stopped: true, ..lasting }), [Uncleared, Stopped, Starting, OffPath]);
+        assert_eq!(
+            for_each_kind(Signs { has_stopped: true, ..lasting }),
+            [Uncleared, Stopped, Starting, OffPath]
+        );
     }
 
     #[test]

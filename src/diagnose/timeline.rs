@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
 
-use super::judge::Judge;
 use super::cause::headline;
-use crate::window::Time;
 use super::facts::Facts;
 use super::finding::Finding;
+use super::judge::Judge;
 use super::observation::{Observation, Origin};
 use super::rank::Ranked;
 use crate::redact::Redacted;
 use crate::report::{Event, EventKind, Timeline, Verdict};
 use crate::scan::{Example, Run, Source, Span, Story, TracedStep};
+use crate::window::Time;
 
 impl Judge<'_, '_> {
     pub(super) fn timeline(&self, ranked: &[Ranked<'_, '_>], verdict: Verdict) -> Timeline {
@@ -71,14 +71,23 @@ impl Judge<'_, '_> {
     }
 
     /// `observation` from its first appearance in the period, if it has one.
-    fn event_in_period(&self, observation: &Observation<'_>, kind: EventKind, title: Redacted) -> Option<Event> {
+    fn event_in_period(
+        &self,
+        observation: &Observation<'_>,
+        kind: EventKind,
+        title: Redacted,
+    ) -> Option<Event> {
         let spans = observation.spans().filter(|span| self.period.contains(span.end.time));
         let Some(all) = spans.reduce(Span::joined) else {
             let undated = Event { count: observation.count, ..event(kind, title, observation.first, None) };
             return observation.latest.is_none().then_some(undated);
         };
         let start = all.start.time.max(self.period.since.unwrap_or(all.start.time));
-        let line = if Some(all.start.time) == observation.first_time() { observation.first } else { observation.last };
+        let line = if Some(all.start.time) == observation.first_time() {
+            observation.first
+        } else {
+            observation.last
+        };
         Some(Event {
             count: all.count,
             seconds: seconds(Some(start), Some(all.end.time)).filter(|_| all.count > 1),

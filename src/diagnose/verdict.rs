@@ -45,7 +45,7 @@ const TABLE: [Row; 10] = [
     row(|it| it.has_run && (it.has_trouble() || it.is_in_outage), Degraded, "The node ran; a problem came later and has not cleared"),
     row(|it| it.trouble == Some(Scope::Startup), Failed, "The input shows a failure that keeps a node from starting"),
     row(|it| it.has_trouble() || it.is_in_outage, Degraded, "The input shows a problem on a running node"),
-    row(|it| it.trouble == Some(Scope::Unsettled), Inconclusive, "The logs end before they show a result"),
+    row(|it| it.trouble == Some(Scope::Unsettled), Inconclusive, "The logs do not settle whether the node is at fault"),
     row(|it| it.is_ready && it.lost_a_log, Inconclusive, "The node was Ready, but a log that could show a later problem was lost"),
     row(|it| it.is_ready, Healthy, "The node is Ready, and nothing is outstanding"),
 ];
@@ -66,7 +66,9 @@ mod tests {
     #[test]
     fn health_takes_a_ready_node_and_whole_logs() {
         assert_eq!(of(&ready()).verdict, Healthy);
-        for state in [State::default(), State { is_ready: false, ..ready() }, State { lost_a_log: true, ..ready() }] {
+        for state in
+            [State::default(), State { is_ready: false, ..ready() }, State { lost_a_log: true, ..ready() }]
+        {
             assert_eq!(of(&state).verdict, Inconclusive);
         }
     }
@@ -91,6 +93,9 @@ mod tests {
                 .map(|scope| of(&State { trouble: Some(scope), ..life }).verdict)
         };
         assert_eq!(verdicts(State::default()), [Failed, Failed, Degraded, Inconclusive]);
-        assert_eq!(verdicts(State { cannot_join: true, ..State::default() }), [Failed, Failed, Failed, Inconclusive]);
+        assert_eq!(
+            verdicts(State { cannot_join: true, ..State::default() }),
+            [Failed, Failed, Failed, Inconclusive]
+        );
     }
 }

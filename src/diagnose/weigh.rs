@@ -22,7 +22,8 @@ impl<'o, 'a> Judge<'o, 'a> {
     /// What puts one observation out of the question, if anything does.
     pub(super) fn excuse(&self, rule: &Rule, observation: &Observation<'_>) -> Option<Standing<'a>> {
         let is_fatal = rule.kind == Kind::Fatal;
-        let is_before_good_boot = observation.last_time().zip(self.life.good_boot).is_some_and(|(seen, boot)| seen < boot);
+        let is_before_good_boot =
+            observation.last_time().zip(self.life.good_boot).is_some_and(|(seen, boot)| seen < boot);
         // The order of a table's rows says nothing of what came first.
         let is_before_ready = self.life.ready.is_some_and(|ready| {
             (ready.latest.is_some() || ready.last.age.is_some()) && ready.is_after(observation)
@@ -31,7 +32,9 @@ impl<'o, 'a> Judge<'o, 'a> {
             Origin::ImageBuild => Some(Standing::ImageBuild),
             Origin::EarlierRun => Some(Standing::EarlierRun),
             Origin::Passed if !is_fatal || self.outcome.failure.is_none() => Some(Standing::Passed),
-            _ if let Some(success) = self.success_after(rule, observation) => Some(Standing::Cleared(success.name)),
+            _ if let Some(success) = self.success_after(rule, observation) => {
+                Some(Standing::Cleared(success.name))
+            }
             Origin::FailedStep => None,
             Origin::OpenStep if self.life.joined.is_some() => Some(Standing::Joined),
             _ if rule.scope == Scope::Workload => None,
@@ -42,14 +45,20 @@ impl<'o, 'a> Judge<'o, 'a> {
     }
 
     /// The observation that clears `observation` for `rule`, if one does.
-    pub(super) fn success_after(&self, rule: &Rule, observation: &Observation<'_>) -> Option<&'o Observation<'a>> {
+    pub(super) fn success_after(
+        &self,
+        rule: &Rule,
+        observation: &Observation<'_>,
+    ) -> Option<&'o Observation<'a>> {
         let mut successes = rule.cleared_by.iter().flat_map(|name| self.observations.current(name));
         successes.find(|it| it.is_after(observation) && it.shares_subject_with(observation))
     }
 
     /// A console gives no dates. It can show a later boot itself, or repeat a line that another log dates.
     fn is_from_an_earlier_boot(&self, observation: &Observation<'_>) -> bool {
-        let Some(good_boot) = self.life.good_boot.filter(|_| observation.latest.is_none()) else { return false };
+        let Some(good_boot) = self.life.good_boot.filter(|_| observation.latest.is_none()) else {
+            return false;
+        };
         let mut dated = self.observations.current(observation.name).filter_map(Observation::last_time);
         self.observations.current(names::BOOTED).any(|boot| boot.is_after(observation))
             || dated.next().is_some_and(|seen| seen < good_boot && dated.all(|seen| seen < good_boot))
@@ -118,26 +127,38 @@ impl<'o, 'a> Judge<'o, 'a> {
 
     fn is_last_word(&self, finding: &Finding<'_, '_>, kind: Kind) -> bool {
         let lead = finding.lead;
-        // The script's own log shows what failed, so a stray line in another says nothing.
-        if self.outcome.trace.is_some_and(|trace| trace.file != lead.last.file) {
+        let quiet = self.now.zip(finding.last_time()).map(|(now, seen)| now - seen);
+        // Where the script's own log gives its result, a blip in another says nothing once that log goes on.
+        let is_beside_result =
+            self.outcome.code.is_some() && self.outcome.trace.is_some_and(|it| it.file != lead.last.file);
+        let is_blip = quiet.is_none_or(|quiet| finding.count() < REPEATS && (quiet > LONGEST_SILENCE || self.life.has_run()));
+        if is_beside_result && is_blip {
             return false;
         }
-        let Some(quiet) = self.now.zip(finding.last_time()).map(|(now, seen)| now - seen) else {
-            let can_be_placed = self.now.is_none() || lead.kind == LogKind::Message;
+        let Some(quiet) = quiet else {
+            // A line with no time may be from long before the dated lines of another log.
+            let is_elsewhere = |it: &Observation<'_>| it.latest.is_some() && it.last.file != lead.last.file;
+            let can_be_placed = lead.kind == LogKind::Message || !self.observations.iter().any(is_elsewhere);
             return can_be_placed && !self.has_stopped(finding);
         };
         if self.life.has_run() {
-            kind == Kind::State && quiet <= LONGEST_SILENCE && !self.life.ran_pods.is_some_and(|it| it.is_after(lead))
+            kind == Kind::State
+                && quiet <= LONGEST_SILENCE
+                && !self.life.ran_pods.is_some_and(|it| it.is_after(lead))
         } else {
-            let has_got_further = self.life.started.into_iter().chain(self.life.joined).any(|it| it.is_after(lead));
-            self.failed_with_no_trace() || (quiet <= SHORTEST_QUIET && !(kind == Kind::Event && has_got_further))
+            let has_got_further =
+                self.life.started.into_iter().chain(self.life.joined).any(|it| it.is_after(lead));
+            self.failed_with_no_trace()
+                || (quiet <= SHORTEST_QUIET && !(kind == Kind::Event && has_got_further))
         }
     }
 
     /// Where nothing shows the node at work, a log that goes on to another error has not gone on without this one.
     pub(super) fn leads_up_to(&self, earlier: &Finding<'_, '_>, later: &Finding<'_, '_>) -> bool {
         let times = earlier.last_time().zip(later.first_time());
-        !self.life.is_known() && self.outcome.trace.is_none() && times.is_some_and(|(end, start)| start - end <= LEAD_UP)
+        !self.life.is_known()
+            && self.outcome.code.is_none()
+            && times.is_some_and(|(end, start)| start - end <= LEAD_UP)
     }
 
     fn failed_with_no_trace(&self) -> bool {

@@ -39,14 +39,21 @@ impl Case<'_> {
                 Some(rule) => judge.remarks_on(rule, &decision),
                 None => judge.remarks_on_other_entry(id, &decision),
             };
-            let explained = past.episodes.iter().filter(|it| it.cause.as_ref().is_some_and(|it| *it.rule == *id));
+            let explained =
+                past.episodes.iter().filter(|it| it.cause.as_ref().is_some_and(|it| *it.rule == *id));
             if let Some(last) = explained.clone().next_back() {
                 let (count, start) = (explained.count(), self.clock.show(last.start));
                 let decided = format!("It explains {count} of the node's outages, the last from {start}.");
                 decisions.push(judge.remark("Episodes", &decided, &[]));
             }
             let summary = verdict::of(&decision.state).summary;
-            Account { node: judge.node.name.clone(), rule: Redacted::new(id), decisions, verdict: decision.verdict, summary }
+            Account {
+                node: judge.node.name.clone(),
+                rule: Redacted::new(id),
+                decisions,
+                verdict: decision.verdict,
+                summary,
+            }
         })
     }
 }
@@ -66,7 +73,9 @@ impl<'o, 'a> Judge<'o, 'a> {
         }
         for finding in decision.findings.iter().filter(|it| it.rule.id == rule.id) {
             remarks.push(self.standing_of(finding));
-            remarks.extend(finding.standing.counts().then(|| self.remark("Rank", &self.rank_of(finding, decision), &[])));
+            remarks.extend(
+                finding.standing.counts().then(|| self.remark("Rank", &self.rank_of(finding, decision), &[])),
+            );
         }
         if remarks.is_empty() {
             let own = (!rule.patterns.is_empty()).then_some("its patterns");
@@ -81,12 +90,17 @@ impl<'o, 'a> Judge<'o, 'a> {
         if let Standing::Cleared(name) = finding.standing
             && let Some(success) = self.success_after(finding.rule, finding.lead)
         {
-            let at = success.last_time().map(|time| format!(" at {}", self.clock.show(time))).unwrap_or_default();
+            let at =
+                success.last_time().map(|time| format!(" at {}", self.clock.show(time))).unwrap_or_default();
             return self.remark(step, &format!("It was cleared by {name}{at}."), &[finding.lead, success]);
         }
         let seen = finding.burst.map(|burst| {
             let (start, end) = (self.clock.show(burst.start.time), self.clock.show(burst.end.time));
-            if burst.count == 1 { format!(" It came once, at {end}.") } else { format!(" It came {} times, from {start} to {end}.", burst.count) }
+            if burst.count == 1 {
+                format!(" It came once, at {end}.")
+            } else {
+                format!(" It came {} times, from {start} to {end}.", burst.count)
+            }
         });
         self.remark(step, &format!("{}{}", finding.standing, seen.unwrap_or_default()), &[finding.lead])
     }
@@ -98,7 +112,12 @@ impl<'o, 'a> Judge<'o, 'a> {
         let place = decision.causes.iter().position(|cause| cause.findings().any(is_it));
         let Some((index, cause)) = place.map(|index| (index, &decision.causes[index])) else {
             let is_workloads = decision.workload.iter().flat_map(Ranked::findings).any(is_it);
-            return if is_workloads { "It is a workload's own fault, and so no cause." } else { "Too many causes outrank it." }.into();
+            return if is_workloads {
+                "It is a workload's own fault, and so no cause."
+            } else {
+                "Too many causes outrank it."
+            }
+            .into();
         };
         if !cause.finding().is_some_and(is_it) {
             return format!("It is explained by {}, and listed as its symptom.", id_of(cause));
@@ -107,22 +126,33 @@ impl<'o, 'a> Judge<'o, 'a> {
             return "It is the first cause.".into();
         };
         let why = above.finding().and_then(|above| self.traits(above).precedes(&self.traits(finding)));
-        format!("It is cause {}, outranked by {}, which {}.", index + 1, id_of(above), why.unwrap_or("accounts for the failed step"))
+        format!(
+            "It is cause {}, outranked by {}, which {}.",
+            index + 1,
+            id_of(above),
+            why.unwrap_or("accounts for the failed step")
+        )
     }
 
     /// A step, a signal or a harmless line.
     fn remarks_on_other_entry(&self, id: &str, decision: &Decision<'o, 'a>) -> Vec<Remark> {
         if self.rules.step(id).is_some() {
             let decided = match (self.outcome.step(), decision.causes.first()) {
-                (Some(step), _) if step.id != id => format!("Provisioning failed in another step, {}.", step.id),
-                (Some(_), Some(first)) if id_of(first) != id => format!("It failed, and {} shows why.", id_of(first)),
+                (Some(step), _) if step.id != id => {
+                    format!("Provisioning failed in another step, {}.", step.id)
+                }
+                (Some(_), Some(first)) if id_of(first) != id => {
+                    format!("It failed, and {} shows why.", id_of(first))
+                }
                 (Some(_), _) => "It failed, and nothing shows why, so its usual cause is given.".into(),
                 (None, _) => "Nothing shows that provisioning failed.".into(),
             };
             return vec![self.remark("Step", &decided, &[])];
         }
-        let seen: Vec<_> = self.observations.iter().filter(|it| it.signal.is_some_and(|it| it.id == id)).collect();
-        let decided = if seen.is_empty() { "No line matches it." } else { "It is no rule, and gives no cause itself." };
+        let seen: Vec<_> =
+            self.observations.iter().filter(|it| it.signal.is_some_and(|it| it.id == id)).collect();
+        let decided =
+            if seen.is_empty() { "No line matches it." } else { "It is no rule, and gives no cause itself." };
         vec![self.remark(if seen.is_empty() { "Not seen" } else { "Seen" }, decided, &seen)]
     }
 

@@ -33,7 +33,8 @@ pub(crate) fn brief(report: &Report) -> String {
         lines.add(Rank::Essential, history::census(&report.nodes));
     }
     for (node, line) in report.nodes.iter().zip(history::node_lines(&report.nodes)) {
-        lines.add(if node.verdict.is_problem() { Rank::Important } else { Rank::Extra }, format!("   {line}"));
+        lines
+            .add(if node.verdict.is_problem() { Rank::Important } else { Rank::Extra }, format!("   {line}"));
     }
     if !report.episodes.is_empty() {
         lines.add(Rank::Important, history::outages(report));

@@ -17,12 +17,19 @@ const MOST_SICK_ROWS: usize = 12;
 pub(super) fn outages(report: &Report) -> String {
     let total: f64 = report.episodes.iter().filter_map(|episode| seconds(report, episode)).sum();
     let count = words::counted(report.episodes.len(), "outage");
-    let all = if report.episodes.len() > 1 { format!(", {} in all", words::duration(total)) } else { String::new() };
+    let all = if report.episodes.len() > 1 {
+        format!(", {} in all", words::duration(total))
+    } else {
+        String::new()
+    };
     let which = if report.episodes.len() > 1 { "the last" } else { "it" };
     match report.episodes.last().map(|last| (last.end, report.timeline.end)) {
         Some((None, _)) => format!("{count}{all}; {which} has not ended"),
         Some((Some(end), Some(now))) => {
-            format!("{count}{all}; {which} was followed by {} without one", words::duration((now - end).as_seconds_f64()))
+            format!(
+                "{count}{all}; {which} was followed by {} without one",
+                words::duration((now - end).as_seconds_f64())
+            )
         }
         _ => format!("{count}{all}"),
     }
@@ -79,7 +86,8 @@ pub(super) fn latest_episodes(screen: &mut Screen, report: &Report) {
 pub(super) fn census(nodes: &[NodeAnswer]) -> String {
     let verdicts = [Verdict::Failed, Verdict::Degraded, Verdict::Inconclusive, Verdict::Healthy];
     let counts = verdicts.map(|verdict| (nodes.iter().filter(|it| it.verdict == verdict).count(), verdict));
-    let parts: Vec<_> = counts.iter().filter(|(count, _)| *count > 0).map(|(count, it)| format!("{count} {it}")).collect();
+    let parts: Vec<_> =
+        counts.iter().filter(|(count, _)| *count > 0).map(|(count, it)| format!("{count} {it}")).collect();
     format!("{}: {}", words::counted(nodes.len(), "node"), parts.join(", "))
 }
 
@@ -100,13 +108,18 @@ pub(super) fn nodes(screen: &mut Screen, nodes: &[NodeAnswer]) {
     let (sick, well): (Vec<_>, Vec<_>) = nodes.iter().partition(|node| node.verdict.is_problem());
     let shown = well.len().min(screen.limit(USUAL_WELL_NODES));
     let lead = |screen: &Screen, verdict: Verdict| {
-        format!("   {}  ", screen.paint(verdict_ink(verdict), &format!("{:<12}", verdict.to_string().to_uppercase())))
+        format!(
+            "   {}  ",
+            screen.paint(verdict_ink(verdict), &format!("{:<12}", verdict.to_string().to_uppercase()))
+        )
     };
     let is_crowded = sick.len() > screen.limit(MOST_SICK_ROWS);
     if is_crowded {
         let mut by_cause = sick.clone();
         by_cause.sort_by_key(|node| (node.verdict, cause_title(&node.cause)));
-        for alike in by_cause.chunk_by(|a, b| (a.verdict, cause_title(&a.cause)) == (b.verdict, cause_title(&b.cause))) {
+        for alike in
+            by_cause.chunk_by(|a, b| (a.verdict, cause_title(&a.cause)) == (b.verdict, cause_title(&b.cause)))
+        {
             let names: Vec<_> = alike.iter().map(|node| node.name.as_str()).collect();
             let text = format!("{}: {}", cause_title(&alike[0].cause), names.join(", "));
             screen.hang(&lead(screen, alike[0].verdict), PLAIN, text.trim_start_matches([':', ' ']));
@@ -115,7 +128,11 @@ pub(super) fn nodes(screen: &mut Screen, nodes: &[NodeAnswer]) {
     let rows = || sick.iter().filter(|_| !is_crowded).chain(&well[..shown]);
     let width = rows().map(|node| node.name.chars().count()).max().unwrap_or(0).min(40);
     for node in rows() {
-        screen.hang(&format!("{}{:<width$}  ", lead(screen, node.verdict), node.name.as_str()), PLAIN, cause_title(&node.cause));
+        screen.hang(
+            &format!("{}{:<width$}  ", lead(screen, node.verdict), node.name.as_str()),
+            PLAIN,
+            cause_title(&node.cause),
+        );
     }
     screen.more(3, well.len() - shown);
     screen.gap();
@@ -137,7 +154,8 @@ impl Strip {
     /// The left edge and the width of an episode, as percentages.
     pub(super) fn bar(&self, episode: &Episode) -> (String, String) {
         let whole = (self.end - self.start).as_seconds_f64().max(1.0);
-        let percent = |time: DateTime<Utc>| (100.0 * (time - self.start).as_seconds_f64() / whole).clamp(0.0, 100.0);
+        let percent =
+            |time: DateTime<Utc>| (100.0 * (time - self.start).as_seconds_f64() / whole).clamp(0.0, 100.0);
         let (left, right) = (percent(episode.start), percent(episode.end.unwrap_or(self.end)));
         (format!("{left:.2}"), format!("{:.2}", (right - left).max(0.0)))
     }

@@ -107,7 +107,8 @@ fn set_aside(screen: &mut Screen, report: &Report) {
     // With little else to look at, the reader may have come because of one of these very lines.
     let are_few_and_harmless =
         dismissed.len() <= 3 && dismissed.iter().all(|it| it.reason == Dismissal::Harmless);
-    let has_little_else = report.verdict != Verdict::Healthy && (are_few_and_harmless || report.causes.is_empty());
+    let has_little_else =
+        report.verdict != Verdict::Healthy && (are_few_and_harmless || report.causes.is_empty());
     let shown = screen.limit(if has_little_else { 3 } else { 0 });
     let hint = if shown == 0 { " (-v lists them)" } else { "" };
     screen.row(OUTER, "Set aside", &format!("{}{hint}", words::set_aside(dismissed)));

@@ -162,7 +162,7 @@ pub(crate) fn healthy() -> Report {
             ),
         ],
         workload: vec![],
-unexplained: vec![],
+        unexplained: vec![],
         episodes: vec![],
         nodes: vec![],
         working: vec![Working {
@@ -220,6 +220,7 @@ pub(crate) fn failed() -> Report {
             events,
             never_reached: vec![text("The kubelet started"), text("The node registered")],
             year_known: true,
+            ..Default::default()
         },
         ..healthy()
     }

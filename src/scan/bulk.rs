@@ -60,7 +60,8 @@ fn scan_chunk(log: &Log<'_>, chunk: &Chunk, is_last: bool, tallies: &Mutex<Talli
         counter.add(&spot, Repeats::once(date));
     }
     for spot in dated {
-        counter.add(&spot, Repeats::once(Sighting::new(Source::Edge, spot.message.clone(), spot.header.stamp)));
+        counter
+            .add(&spot, Repeats::once(Sighting::new(Source::Edge, spot.message.clone(), spot.header.stamp)));
     }
     for spot in lines(chunk).take_while(|_| log.compares).map(|line| Spot::new(chunk.text(), line)) {
         for sighting in comparison::sightings(log, &spot, false) {

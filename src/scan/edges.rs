@@ -20,7 +20,8 @@ pub(super) fn dated_lines(chunk: &Chunk, is_last: bool) -> Vec<Spot<'_>> {
     if is_mixed || (is_last && chunk.body.len() < 16 * STRIDE) {
         return lines(chunk).filter_map(spot).collect();
     }
-    let above = |line: &Range<usize>| (line.start > chunk.body.start).then(|| line_around(chunk, line.start - 1));
+    let above =
+        |line: &Range<usize>| (line.start > chunk.body.start).then(|| line_around(chunk, line.start - 1));
     let mut backwards = std::iter::successors(Some(line_around(chunk, chunk.body.end - 1)), above);
     lines(chunk).find_map(spot).into_iter().chain(backwards.find_map(spot)).collect()
 }

@@ -43,6 +43,8 @@ pub(crate) use steps::TracedStep;
 use tally::MOST_HOSTS;
 pub(crate) use tally::{Key, Tallies, Tally, short_name};
 
+/// The family of a log whose name does not tell what it is.
+const UNKNOWN_FAMILY: &str = "other";
 /// A document about several nodes is held whole, to be split.
 const LARGEST_DOCUMENT: usize = 256 << 20;
 
@@ -171,8 +173,15 @@ impl Scan<'_> {
         };
         record.files.sort_by(|a, b| (&a.name, a.content_hash).cmp(&(&b.name, b.content_hash)));
         record.stories.sort_by(|a, b| (&a.file, &a.node).cmp(&(&b.file, &b.node)));
-        if record.stories.iter().map(|story| &story.logged).chain([&record.tallies]).any(Tallies::has_too_many_hosts) {
-            let why = Redacted::new(&format!("its lines name more than {MOST_HOSTS} hosts; split it by host"));
+        if record
+            .stories
+            .iter()
+            .map(|story| &story.logged)
+            .chain([&record.tallies])
+            .any(Tallies::has_too_many_hosts)
+        {
+            let why =
+                Redacted::new(&format!("its lines name more than {MOST_HOSTS} hosts; split it by host"));
             return Err(Error::Unreadable { input: Redacted::new(&record.input), why });
         }
         match record.count_nodes() {
@@ -210,7 +219,7 @@ impl Scan<'_> {
         // Whatever someone picked out meets every signal, and is unwrapped if it is of a size to be pasted.
         let is_picked = place.is_none() && alone && !matches!(sniffed, LogKind::Provision | LogKind::Windows);
         let kind = if is_picked { LogKind::Message } else { sniffed };
-        let family = place.map_or("other", |place| place.family);
+        let family = place.map_or(UNKNOWN_FAMILY, |place| place.family);
         let is_narrative = is_narrative(sniffed, family) || (is_picked && chunks.is_at_end());
         let stray = kind == LogKind::Message && !alone;
         if stray && !chunks.is_at_end() && memchr::memmem::find(first.lines(), b"exit status=").is_none() {
@@ -221,7 +230,8 @@ impl Scan<'_> {
         let is_cut_json = kind == LogKind::Status && chunks.is_at_end() && sniff::is_cut_json(first.lines());
         tracing::debug!(file = %Redacted::new(&file), %kind, "scanning");
 
-        let log = Log { rules: self.rules, memo: &findings.memo, compares: self.compares, file, kind, family };
+        let log =
+            Log { rules: self.rules, memo: &findings.memo, compares: self.compares, file, kind, family };
         if is_narrative {
             let stories = stories(&log, first, &mut chunks)?;
             findings.stories.lock().extend(stories.into_iter().map(|story| Story { stray, ..story }));
@@ -240,7 +250,10 @@ fn stories(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>) -> io::Result<V
     let first_line = first.line_at(first.body.start);
     if log.kind == LogKind::Message && !chunks.is_at_end() && nodes::may_be_document(first.lines()) {
         let whole = whole(first, chunks).ok_or_else(|| {
-            io::Error::other(format!("it is a document of over {} MiB; export fewer nodes", LARGEST_DOCUMENT >> 20))
+            io::Error::other(format!(
+                "it is a document of over {} MiB; export fewer nodes",
+                LARGEST_DOCUMENT >> 20
+            ))
         })?;
         let text = String::from_utf8_lossy(&whole);
         let mut sections = nodes::sections(&text);

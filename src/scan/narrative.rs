@@ -11,7 +11,7 @@ use super::example::Example;
 use super::run::{RunBuilder, Runs};
 use super::sighting::{Carried, Sighting, Source, Spot, Value, role_of};
 use super::tally::{Key, Tallies, Tally};
-use super::{Log, Story, comparison, edges};
+use super::{Log, Story, UNKNOWN_FAMILY, comparison, edges};
 use crate::logs::nodes::Section;
 use crate::logs::trace::{self, Cue};
 use crate::logs::{Address, Command, Stamp, Unwrapped, event};
@@ -36,7 +36,12 @@ pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>) -> Stor
 }
 
 /// One story for each node that `sections` name, and one for the rest of `text`.
-pub(super) fn scan_sections(log: &Log<'_>, text: &str, sections: Vec<Section>, first_line: u64) -> Vec<Story> {
+pub(super) fn scan_sections(
+    log: &Log<'_>,
+    text: &str,
+    sections: Vec<Section>,
+    first_line: u64,
+) -> Vec<Story> {
     let (mut readers, mut line) = (BTreeMap::new(), first_line);
     for Section { range, node, stamp } in sections {
         let part = text[range].as_bytes();
@@ -83,8 +88,9 @@ impl<'a> Reader<'a> {
         if let Some((spot, date)) = edges::full_date(text, 0..text.len()) {
             self.count(unwrapped, &spot, &date, false);
         }
-        // Whatever is inside a status file or a result is as varied as a paste.
-        let kind = if self.log.kind == LogKind::Status { LogKind::Message } else { self.log.kind };
+        // Whatever is inside a status file, or a file of no known name, is as varied as a paste.
+        let is_varied = self.log.kind == LogKind::Status || self.log.family == UNKNOWN_FAMILY;
+        let kind = if is_varied { LogKind::Message } else { self.log.kind };
         let candidates = self.log.rules.matcher.candidates(text, kind);
         let mut candidates = &candidates[..];
         for range in unwrapped.lines() {
@@ -99,7 +105,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn read_line(&mut self, unwrapped: &Unwrapped, range: Range<usize>, spot: &Spot<'_>, kind: LogKind, patterns: &[usize]) {
+    fn read_line(
+        &mut self,
+        unwrapped: &Unwrapped,
+        range: Range<usize>,
+        spot: &Spot<'_>,
+        kind: LogKind,
+        patterns: &[usize],
+    ) {
         let (rules, line) = (self.log.rules, unwrapped.text[range.clone()].trim_end());
         let command = trace::traced(line);
         let traced = command.is_some();
@@ -157,7 +170,7 @@ impl<'a> Reader<'a> {
 
     fn other_sightings<'r>(&self, spot: &Spot<'_>, traced: bool, is_output: bool) -> Vec<Sighting<'r>> {
         let keeps_errors = self.log.compares || matches!(self.log.kind, LogKind::Message | LogKind::Status);
-let mut found = if keeps_errors && !traced {
+        let mut found = if keeps_errors && !traced {
             comparison::sightings(self.log, spot, is_output)
         } else {
             Vec::new()

@@ -26,7 +26,11 @@ impl Span {
     }
 
     pub(crate) fn joined(self, other: Self) -> Self {
-        Self { start: self.start.min(other.start), end: self.end.max(other.end), count: self.count + other.count }
+        Self {
+            start: self.start.min(other.start),
+            end: self.end.max(other.end),
+            count: self.count + other.count,
+        }
     }
 
     pub(crate) fn length(self) -> TimeDelta {

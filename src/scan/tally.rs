@@ -164,11 +164,12 @@ impl Tallies {
     /// The tallies of each host. Lines that name none come first.
     pub(crate) fn by_host(
         &self,
-    ) -> impl Iterator<Item = (Option<&str>, impl Iterator<Item = (Source, &Key, &Tally)> + Clone)> + Clone {
+    ) -> impl Iterator<Item = (Option<&str>, impl Iterator<Item = (Source, &Key, &Tally)> + Clone)> + Clone
+    {
         self.0.kept.iter().map(|(host, by_source)| {
-            let tallies = by_source
-                .iter()
-                .flat_map(|(source, tallies)| tallies.kept.iter().map(|(key, tally)| (*source, key, &**tally)));
+            let tallies = by_source.iter().flat_map(|(source, tallies)| {
+                tallies.kept.iter().map(|(key, tally)| (*source, key, &**tally))
+            });
             (Some(host.as_str()).filter(|host| !host.is_empty()), tallies)
         })
     }

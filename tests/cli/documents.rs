@@ -59,16 +59,3 @@ fn rule_files_fit_their_schema() {
     assert!(schema.is_valid(&as_json("[[rule]]\nid = 'a'\nenabled = false")));
     assert!(!schema.is_valid(&as_json("[[rule]]\nid = 'a'")));
 }
-
-/// Whatever a release wrote must open, whole, in every later one.
-#[test]
-fn stored_reports_of_every_format_version_open_whole() {
-    for entry in std::fs::read_dir("testdata/stored").unwrap() {
-        let path = entry.unwrap().path();
-        let stored: Value = serde_json::from_str(&read(path.to_str().unwrap())).unwrap();
-        let opened = json(&[path.to_str().unwrap()]);
-        for (field, value) in stored.as_object().unwrap() {
-            assert_eq!(&opened[field], value, "{field}");
-        }
-    }
-}

@@ -3,6 +3,7 @@
 
 mod damage;
 mod documents;
+mod history;
 mod inputs;
 mod output;
 mod own_rules;
@@ -10,4 +11,5 @@ mod pastes;
 mod reasoning;
 mod reports;
 mod secrets;
+mod stored;
 mod support;

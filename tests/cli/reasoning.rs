@@ -19,7 +19,7 @@ const API_TIMEOUT: &str =
     "kubelet[9]: Get \"https://a.hcp.eastus.azmk8s.io:443/api/v1/nodes\": dial tcp 20.1.2.3:443: i/o timeout";
 const READ_ONLY: &str = "kernel: EXT4-fs (sda1): Remounting filesystem read-only";
 
-/// A node with this trace, and a system log of these times and lines amid enough routine to be no excerpt.
+/// A node with this trace, and a system log of these times and lines after some routine.
 fn node(trace: &[&str], lines: &[(&str, &str)]) -> Report {
     let line = |(time, text): &(&str, &str)| {
         let host = if text.starts_with("packer") { "pkrvm1" } else { "aks-web-1" };
@@ -110,7 +110,7 @@ fn later_is_by_time_and_not_by_line() {
     let started = [("Dec 31 23:50:30", KUBELET)];
     assert_eq!(gist(&provisioned(&[&errors[..], &started].concat())), "failed 0 api-server.unreachable");
     assert_eq!(
-        gist(&provisioned(&[&[("Dec 31 23:51:03", REGISTERED)], &errors[..], &started].concat())),
+        gist(&provisioned(&[&[("Dec 31 23:51:03", READY)], &errors[..], &started].concat())),
         "healthy 0"
     );
 }

@@ -28,7 +28,8 @@ fn details(text: &str, within: Range<usize>) -> Vec<Section> {
     let whole = &text[within.clone()];
     let codes = ["code", "Code"].into_iter().flat_map(|key| keys(whole, key));
     // The extension's own words hold a code too, but no name for it.
-    let is_name = |rest: &str| rest.trim_start_matches([' ', '\\', '"', '\'']).starts_with(char::is_uppercase);
+    let is_name =
+        |rest: &str| rest.trim_start_matches([' ', '\\', '"', '\'']).starts_with(char::is_uppercase);
     let mut bounds: Vec<_> = codes.filter(|(_, rest)| is_name(rest)).map(|(at, _)| at).collect();
     bounds.sort_unstable();
     bounds.push(whole.len());
@@ -42,7 +43,10 @@ fn details(text: &str, within: Range<usize>) -> Vec<Section> {
 
 /// As Azure names an instance: its scale set, and its number.
 fn name(context: &str, number: &str) -> String {
-    format!("{}_{number}", after(context, "/virtualMachineScaleSets/").unwrap_or("instance"))
+    format!(
+        "{}_{number}",
+        after(context, "providers/Microsoft.Compute/virtualMachineScaleSets/").unwrap_or("instance")
+    )
 }
 
 /// The segment of a resource id that follows `segment`.

@@ -36,7 +36,9 @@ pub(crate) fn may_be_document(head: &[u8]) -> bool {
     let has = |word: &str| memchr::memmem::find(head, word.as_bytes()).is_some();
     let is_json = matches!(first_line.trim_ascii_end(), b"[" | b"{") || first_line.len() == head.len();
     (is_json && (has("\"kind\"") || has("Microsoft.Compute") || has("\"computerName\"")))
-        || ["apiVersion:", "Name: ", "NAME ", "NAMESPACE ", "LAST SEEN "].iter().any(|it| head.starts_with(it.as_bytes()))
+        || ["apiVersion:", "Name: ", "NAME ", "NAMESPACE ", "LAST SEEN "]
+            .iter()
+            .any(|it| head.starts_with(it.as_bytes()))
 }
 
 /// The sections of `text`, in order and covering all of it; none if it says nothing of which node is which.
@@ -61,7 +63,8 @@ pub(crate) fn sections(text: &str) -> Vec<Section> {
 /// Each place where `key` is a key of JSON, escaped or not, or of YAML, with the text after its colon.
 fn keys<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
     text.match_indices(key).filter_map(move |(at, _)| {
-        let starts_a_word = text[..at].chars().next_back().is_none_or(|it| it.is_whitespace() || "\"'{".contains(it));
+        let starts_a_word =
+            text[..at].chars().next_back().is_none_or(|it| it.is_whitespace() || "\"'{".contains(it));
         let rest = text[at + key.len()..].trim_start_matches(['\\', '"', '\'']).strip_prefix([':', '='])?;
         starts_a_word.then_some((at, rest))
     })

@@ -34,7 +34,8 @@ fn event(item: &str, range: Range<usize>) -> Option<Section> {
     } else {
         value(item, &["host"])
     };
-    let times = ["lastObservedTime", "lastTimestamp", "deprecatedLastTimestamp", "eventTime", "creationTimestamp"];
+    let times =
+        ["lastObservedTime", "lastTimestamp", "deprecatedLastTimestamp", "eventTime", "creationTimestamp"];
     let stamp = times.iter().find_map(|key| Some(Stamp::parse(value(item, &[key])?.as_bytes())?.0));
     Some(Section { stamp, ..Section::about(node, range) })
 }
@@ -53,7 +54,8 @@ fn json_items(text: &str) -> Vec<Range<usize>> {
             b'{' => open.push((at, false)),
             b'[' => {
                 let key = || text[..at].trim_end_matches([' ', ':', '"']);
-                let names_list = || open.len() == 1 && (key().ends_with("\"items") || key().ends_with("\"value"));
+                let names_list =
+                    || open.len() == 1 && (key().ends_with("\"items") || key().ends_with("\"value"));
                 open.push((at, open.is_empty() || names_list()));
             }
             b'}' | b']' => match (open.pop(), open.last()) {

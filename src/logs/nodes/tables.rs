@@ -30,8 +30,11 @@ fn node_of_row(row: &str) -> Option<&str> {
     let is_status = ["Ready", "NotReady", "Unknown"].contains(&status.split(',').next()?);
     let is_listed = is_status && columns.take(3).any(|column| column.starts_with("v1."));
     let of_event = || {
-        let object = event::object(row).and_then(|object| object.to_lowercase().starts_with("node/").then(|| &object[5..]));
-        object.or_else(|| row.split_once(" status is now: ")?.0.rsplit(' ').next().filter(|_| event::age(row).is_some()))
+        let object = event::object(row)
+            .and_then(|object| object.to_lowercase().starts_with("node/").then(|| &object[5..]));
+        object.or_else(|| {
+            row.split_once(" status is now: ")?.0.rsplit(' ').next().filter(|_| event::age(row).is_some())
+        })
     };
     is_listed.then(|| name.trim_start_matches("node/")).or_else(of_event)
 }

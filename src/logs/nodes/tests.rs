@@ -11,10 +11,17 @@ fn at_fault(text: &str) -> Vec<String> {
 
 #[test]
 fn kubectls_text_is_split_by_node() {
-    let described = "Name:  a\nRoles:  agent\nfine\n\nName:  B\nRoles:  agent\nfault\nName:  pod\nNamespace:  x\nfault\n";
+    let described =
+        "Name:  a\nRoles:  agent\nfine\n\nName:  B\nRoles:  agent\nfault\nName:  pod\nNamespace:  x\nfault\n";
     assert_eq!(at_fault(described), ["b", ""]);
-    assert_eq!(at_fault("NAME STATUS\na Ready agent 2d v1.29.7\nb NotReady,SchedulingDisabled fault 2d v1.29.7\n"), ["b"]);
-    assert_eq!(at_fault("5m Normal Fine node/a x\n4m Warning Bad node/b fault\n3m Warning Bad pod/c fault"), ["b", ""]);
+    assert_eq!(
+        at_fault("NAME STATUS\na Ready agent 2d v1.29.7\nb NotReady,SchedulingDisabled fault 2d v1.29.7\n"),
+        ["b"]
+    );
+    assert_eq!(
+        at_fault("5m Normal Fine node/a x\n4m Warning Bad node/b fault\n3m Warning Bad pod/c fault"),
+        ["b", ""]
+    );
 }
 
 #[test]
@@ -24,7 +31,8 @@ fn one_node_in_text_needs_no_split() {
 
 #[test]
 fn objects_are_split_whole_cut_or_on_one_line() {
-    let node = |name, status| format!(r#"{{"metadata": {{"name": "{name}"}}, "nodeInfo": "{status} \" }}"}}"#);
+    let node =
+        |name, status| format!(r#"{{"metadata": {{"name": "{name}"}}, "nodeInfo": "{status} \" }}"}}"#);
     let list = format!(r#"{{"items": [{}, {}], "kind": "List"}}"#, node("a", "fine"), node("b", "fault"));
     assert_eq!(at_fault(&list), ["b"]);
     assert_eq!(at_fault(list.split_inclusive("fault").next().unwrap()), ["b"]);
@@ -43,7 +51,7 @@ fn an_event_has_its_time_and_the_node_that_reported_it() {
 
 #[test]
 fn an_error_is_split_by_instance_at_any_depth_of_escaping() {
-    let error = r#"ERROR: {"code":"Failed","target":"/x/virtualMachineScaleSets/web","details":[{"code":"One","message":"fault, code: 2","target":"7"},{"code":"Two","target":"12","message":"fault"}]}"#;
+    let error = r#"ERROR: {"code":"Failed","target":"/providers/Microsoft.Compute/virtualMachineScaleSets/web","details":[{"code":"One","message":"fault, code: 2","target":"7"},{"code":"Two","target":"12","message":"fault"}]}"#;
     assert_eq!(at_fault(error), ["web_7", "web_12"]);
     assert_eq!(at_fault(&format!("Error: {error:?}")), ["web_7", "web_12"]);
     assert_eq!(at_fault("Code: One\nMessage: fault\nTarget: 0\nCode: Two\nTarget: 1\n"), ["instance_0"]);

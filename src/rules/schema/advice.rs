@@ -17,12 +17,32 @@ pub(crate) struct Advice<'a> {
 
 impl<'a> From<&'a Rule> for Advice<'a> {
     fn from(Rule { id, category, subject, title, why, fix, owner, next_check, docs, .. }: &'a Rule) -> Self {
-        Self { id, category: *category, subject: subject.as_deref(), title, why, fix, owner, next_check, docs }
+        Self {
+            id,
+            category: *category,
+            subject: subject.as_deref(),
+            title,
+            why,
+            fix,
+            owner,
+            next_check,
+            docs,
+        }
     }
 }
 
 impl<'a> From<&'a Step> for Advice<'a> {
     fn from(Step { id, category, subject, title, why, fix, owner, next_check, docs, .. }: &'a Step) -> Self {
-        Self { id, category: *category, subject: subject.as_deref(), title, why, fix, owner, next_check, docs }
+        Self {
+            id,
+            category: *category,
+            subject: subject.as_deref(),
+            title,
+            why,
+            fix,
+            owner,
+            next_check,
+            docs,
+        }
     }
 }

@@ -35,7 +35,9 @@ impl Catalogue {
         let mut files = Vec::new();
         for entry in walkdir::WalkDir::new(dir).follow_links(true).sort_by_file_name() {
             let entry = entry.map_err(|error| format!("cannot read the rules: {error}"))?;
-            if entry.file_type().is_file() && entry.path().extension().is_some_and(|found| found.eq_ignore_ascii_case("toml")) {
+            if entry.file_type().is_file()
+                && entry.path().extension().is_some_and(|found| found.eq_ignore_ascii_case("toml"))
+            {
                 let name = entry.path().display().to_string().replace('\\', "/");
                 let text =
                     std::fs::read_to_string(entry.path()).map_err(|error| format!("{name}: {error}"))?;
@@ -134,7 +136,11 @@ fn parse(name: &str, text: &str) -> Result<(RuleFile, Vec<Heading>), String> {
     let version = document.get_ref().get("version").and_then(|it| it.get_ref().as_integer());
     let is_current = match version.map_or(Ok(1), |version| version.as_str().parse()) {
         Ok(version @ 1..=FORMAT_VERSION) => version == FORMAT_VERSION,
-        _ => return Err(format!("{name}:1: this release reads rule formats 1 and {FORMAT_VERSION}; upgrade aks-triage")),
+        _ => {
+            return Err(format!(
+                "{name}:1: this release reads rule formats 1 and {FORMAT_VERSION}; upgrade aks-triage"
+            ));
+        }
     };
     let (mut headings, mut old_rules) = (Vec::new(), Vec::new());
     for (kind, section) in document.get_mut().iter_mut() {
@@ -152,9 +158,11 @@ fn parse(name: &str, text: &str) -> Result<(RuleFile, Vec<Heading>), String> {
                 let id = id.ok_or(format!("{origin}: this entry needs an id"))?.to_string();
                 headings.push(Heading { id, origin, enabled, is_bare: table.len() == 1 });
             }
-            let is_old_rule = !is_current && kind.get_ref() == "rule" && entry.get_ref().get("kind").is_none();
+            let is_old_rule =
+                !is_current && kind.get_ref() == "rule" && entry.get_ref().get("kind").is_none();
             if enabled && is_old_rule {
-                old_rules.push(Rule::from(OldRule::deserialize(ValueDeserializer::from(entry)).map_err(located)?));
+                old_rules
+                    .push(Rule::from(OldRule::deserialize(ValueDeserializer::from(entry)).map_err(located)?));
             } else if enabled {
                 kept.push(entry);
             }

@@ -14,10 +14,10 @@ mod validate;
 pub(crate) use advice::Advice;
 pub(crate) use catalogue::Catalogue;
 pub(crate) use file::{Endpoint, Harmless, RuleFile, Signal, Step};
-pub(crate) use rule::{Kind, Outage, Rule, Scope, Tier};
 pub(crate) use glob::glob;
 pub use kinds::{Category, Confidence, EpisodeKind, LogKind};
 pub(crate) use literals::{LONG, Literals, ROUTINE_TEXT};
+pub(crate) use rule::{Kind, Outage, Rule, Scope, Tier};
 
 /// The facts that describe a host.
 pub(crate) const HOST_FACTS: [&str; 5] = ["host", "port", "url", "artifact", "role"];

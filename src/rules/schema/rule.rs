@@ -202,7 +202,8 @@ impl Filter {
             let mut barred = tests.iter().filter(|test| matches!(test, Test::IsNot(_)));
             (wanted.peek().is_none() || wanted.any(fits)) && !barred.any(fits)
         };
-        let mut failing = self.0.iter().filter(|(name, tests)| !is_allowed(fact(name).as_ref().map(S::as_ref), tests));
+        let mut failing =
+            self.0.iter().filter(|(name, tests)| !is_allowed(fact(name).as_ref().map(S::as_ref), tests));
         failing.next().map(|(name, _)| name.as_str())
     }
 }
@@ -281,7 +282,8 @@ mod tests {
 
     #[test]
     fn a_fact_must_fit_one_value_and_none_that_is_barred() {
-        let filter: Filter = toml::from_str("host = ['*.io', '!a.*']\nport = ['!53']\nused = ['>=95']").unwrap();
+        let filter: Filter =
+            toml::from_str("host = ['*.io', '!a.*']\nport = ['!53']\nused = ['>=95']").unwrap();
         let objection = |facts: [Option<&'static str>; 3]| {
             filter.objects_to(|name| facts[["host", "port", "used"].iter().position(|it| *it == name)?])
         };

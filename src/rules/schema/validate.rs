@@ -107,11 +107,15 @@ fn references(rule: &Rule, offered: &BTreeMap<&str, Facts>, catalogue: &Catalogu
     }
     let sources = rule.when.iter().chain([&rule.id]).filter_map(|name| offered.get(name.as_str()));
     let facts: Facts = sources.flatten().copied().collect();
-    captured(rule.only.0.keys().chain(&rule.subject), &facts)?;
-    placeholders([&rule.title, &rule.why, &rule.next_check].into_iter().chain(&rule.fix), &facts)
+    placeholders([&rule.title, &rule.why, &rule.next_check].into_iter().chain(&rule.fix), &facts)?;
+    captured(rule.only.0.keys().chain(&rule.subject), &facts)
 }
 
-fn emitted<'a>(mut names: impl Iterator<Item = &'a String>, offered: &BTreeMap<&str, Facts>, catalogue: &Catalogue) -> Check {
+fn emitted<'a>(
+    mut names: impl Iterator<Item = &'a String>,
+    offered: &BTreeMap<&str, Facts>,
+    catalogue: &Catalogue,
+) -> Check {
     match names.find(|name| !offered.contains_key(name.as_str()) && !catalogue.retired.contains(*name)) {
         Some(name) => Err(format!("no signal emits '{name}'")),
         None => Ok(()),
