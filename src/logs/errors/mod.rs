@@ -1,0 +1,64 @@
+//! Tells an error by its form, and machine output from what people wrote around it.
+
+mod azure;
+mod candidates;
+mod levels;
+mod prose;
+#[cfg(test)]
+mod tests;
+mod wording;
+
+pub(crate) use azure::{azure_code, azure_message};
+pub(crate) use candidates::candidates;
+pub(crate) use prose::{embedded_output, is_prose};
+
+use levels::Level;
+
+/// How strongly a line says that something failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Severity {
+    /// Worded as a failure, but logged as a warning or less. Whole logs of healthy nodes are full of these.
+    Mention,
+    /// A Warning event, a bad condition or a kernel warning.
+    Warning,
+    /// An error by its level or, if it has none, by its form.
+    Error,
+    /// The program or the kernel stops.
+    Fatal,
+}
+
+/// Whether `message`, a line after its syslog prefix, is an explicit error.
+pub(crate) fn explicit(program: Option<&[u8]>, message: &[u8]) -> Option<Severity> {
+    let message = String::from_utf8_lossy(message);
+    let text = message.trim_start_matches(['>', '*', '`', ' ', '\t']).trim_end();
+    // A shell trace shows commands, which may only speak of errors. PowerShell marks its errors the same way.
+    if text.starts_with('+') && text.trim_start_matches('+').starts_with(' ') {
+        let is_powershell = text.starts_with("+ CategoryInfo") || text.starts_with("+ FullyQualifiedErrorId");
+        return is_powershell.then_some(Severity::Error);
+    }
+    if let Some(severity) = wording::of_kernel(text, program == Some(b"kernel")) {
+        return Some(severity);
+    }
+    match levels::level(text) {
+        Some(Level::Stated(severity)) => Some(severity),
+        Some(Level::Lower) => wording::is_failure(text).then_some(Severity::Mention),
+        Some(Level::Normal) => None,
+        None if wording::is_crash(text) => Some(Severity::Fatal),
+        None => (azure_code(text).is_some() || wording::is_failure(text)).then_some(Severity::Error),
+    }
+}
+
+/// Whether `next` is the rest of the error in `line`: the Message below a Code, or a chain that goes on.
+pub(crate) fn continues(line: &str, next: &str) -> bool {
+    let field = next.trim_start_matches([' ', '\t', '"', '>']);
+    let is_message = ["Message:", "message\":", "Message\":", "Message=", "message:", "Detail:", "Details:"]
+        .iter()
+        .any(|key| field.starts_with(key));
+    let is_open = line.trim_end().ends_with(':') && !field.is_empty() && levels::level(field).is_none();
+    is_open || is_message && azure_message(line).is_none() && azure_code(line).is_some()
+}
+
+/// The longest start of `text` within `length` bytes.
+fn head(text: &str, length: usize) -> &str {
+    &text[..text.floor_char_boundary(length)]
+}

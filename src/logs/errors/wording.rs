@@ -1,0 +1,107 @@
+//! How programs word a failure in a line that has no level.
+
+use super::{Severity, head};
+
+const KERNEL_STOPS: [&str; 6] =
+    ["Kernel panic - ", "BUG: ", "kernel BUG at", "Oops: ", "general protection fault", "Unable to handle kernel"];
+const KERNEL_ERRORS: [&str; 12] = [
+    "NVRM: Xid",
+    "fallen off the bus",
+    "blocked for more than",
+    "ut of memory: Kill",
+    "table full, dropping",
+    "table overflow",
+    "segfault at",
+    "-fs error",
+    "I/O error",
+    "[Hardware Error]",
+    "detected stall",
+    "NETDEV WATCHDOG",
+];
+
+/// In lower case, as are the next two. Each counts anywhere in a line.
+const FAILURES: [&str; 49] = [
+    "error: ",
+    "error=",
+    "err=\"",
+    "error from ",
+    "error response",
+    "error occurred",
+    "error message",
+    "exception: ",
+    "exception calling",
+    "fullyqualifiederrorid",
+    "categoryinfo ",
+    "failed to ",
+    "failed: ",
+    "failed with",
+    "failed for ",
+    "failed in ",
+    "failed (",
+    "failed because",
+    "failed due",
+    "has failed",
+    "reported a failure",
+    "failure in",
+    "unable to ",
+    "could not ",
+    "couldn't ",
+    "cannot ",
+    "can't ",
+    "code=exited",
+    "code=killed",
+    "code=dumped",
+    "active: failed",
+    "entered failed state",
+    "timed out",
+    "i/o timeout",
+    "handshake timeout",
+    "deadline exceeded",
+    "not responding",
+    "connection refused",
+    "connection reset",
+    "no such ",
+    "no space left",
+    "permission denied",
+    "access is denied",
+    "not permitted",
+    "not allowed",
+    "too many open",
+    "x509: ",
+    ": not found",
+    "command not found",
+];
+const OPENINGS: [&str; 8] = ["e: ", "err:", "error ", "failed ", "failure ", "fatal: ", "curl: (", "invalid "];
+const DENIALS: [&str; 7] =
+    ["status=0/success", "error: <nil>", "error=<nil>", "error=\"<nil>\"", "error: none", "error: 0", "failed: 0"];
+
+/// The kernel's own forms, which are known with or without its prefix.
+pub(super) fn of_kernel(text: &str, is_kernel: bool) -> Option<Severity> {
+    let text = head(text, 200);
+    let stands = |form: &&str| text.match_indices(form).any(|(at, _)| !text[..at].ends_with("DE"));
+    if KERNEL_STOPS.iter().any(stands) {
+        Some(Severity::Fatal)
+    } else if KERNEL_ERRORS.iter().any(|form| text.contains(form)) {
+        Some(Severity::Error)
+    } else {
+        let is_warning = is_kernel && (text.contains("WARNING:") || text.contains("NVRM: API mismatch"));
+        (is_warning || text.contains("WARNING: CPU: ")).then_some(Severity::Warning)
+    }
+}
+
+/// The first line of a Go panic, or the last of a Python traceback.
+pub(super) fn is_crash(text: &str) -> bool {
+    let name = text.split_once(": ").map_or("", |(name, _)| name);
+    let is_class = !name.contains(' ')
+        && ["Error", "Exception"].iter().any(|end| name.len() > end.len() && name.ends_with(end));
+    is_class || matches!(name, "panic" | "fatal error" | "runtime/cgo" | "SIGSEGV" | "SIGABRT" | "SIGBUS")
+}
+
+pub(super) fn is_failure(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    let opening = text.trim_start_matches(['-', '"', ' ']);
+    let is_worded = OPENINGS.iter().any(|form| opening.starts_with(form))
+        || FAILURES.iter().any(|form| text.contains(form))
+        || text.trim_end_matches(['.', '!', '"']).ends_with(" failed");
+    is_worded && !DENIALS.iter().any(|form| text.contains(form))
+}

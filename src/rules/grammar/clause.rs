@@ -1,0 +1,67 @@
+//! Cuts the decisive clause out of a chain of errors.
+
+use std::ops::Range;
+
+/// The most that a title can carry.
+const LONGEST: usize = 200;
+/// A clause shorter than this, such as an errno's text, needs the link before it to make sense.
+const SELF_CONTAINED: usize = 60;
+
+/// What stands before the program's own words: klog's prefix, a field's name, a table's column.
+const OPENERS: [&str; 11] =
+    ["\n", "] ", "err=\"", "error=\"", "msg=\"", "desc = ", "essage=\"", "\": \"", "\":\"", "   ", "\t"];
+const CLOSERS: [&str; 8] = ["\n", "\",", "\"}", "\" }", "\" pod", "\" Target", ": unknown\"", " More information"];
+
+/// The clause that holds `words`, with the rest of the chain as far as it fits.
+pub(super) fn around(text: &str, words: Range<usize>) -> Range<usize> {
+    let before = &text[..words.start];
+    let opened = OPENERS.iter().filter_map(|mark| Some(before.rfind(mark)? + mark.len())).max().unwrap_or(0);
+    let after = &text[words.end..];
+    let closed = words.end + CLOSERS.iter().filter_map(|mark| after.find(mark)).min().unwrap_or(after.len());
+    let closed = words.end + text[words.end..closed].trim_end_matches(": unknown").len();
+
+    let earliest = text.ceil_char_boundary(words.end.saturating_sub(LONGEST)).clamp(opened, words.start);
+    let mut links: Vec<usize> =
+        [": ", ". "].iter().flat_map(|mark| before[earliest..].match_indices(mark)).map(|it| earliest + it.0 + 2).collect();
+    links.extend((earliest == opened).then_some(opened));
+    links.sort_unstable();
+    let start = links.iter().rfind(|start| closed - **start >= SELF_CONTAINED).or(links.first());
+    let start = start.copied().unwrap_or_else(|| word_after(text, words.start.saturating_sub(SELF_CONTAINED).max(opened), words.start));
+    trimmed(text, start..shortened(text, start..closed, LONGEST).end.max(words.end))
+}
+
+/// The end of the chain, for an error whose mode is not known.
+pub(super) fn innermost(text: &str) -> Range<usize> {
+    let chain = ["err=\"", "error=\""].iter().find_map(|key| {
+        let start = text.find(key)? + key.len();
+        Some(start + text[start..].find("\" ").unwrap_or(text.len() - start))
+    });
+    let end = trimmed(text, 0..chain.unwrap_or(text.len())).end;
+    let last = text[..end].char_indices().next_back().map_or(0, |(at, _)| at);
+    around(&text[..end], last..end)
+}
+
+/// `range`, cut between words to at most `length` bytes.
+pub(super) fn shortened(text: &str, range: Range<usize>, length: usize) -> Range<usize> {
+    if range.len() <= length {
+        return range;
+    }
+    let kept = &text[range.start..text.floor_char_boundary(range.start + length)];
+    let end = kept.rfind(". ").filter(|end| *end > length / 2).or_else(|| kept.rfind(' '));
+    range.start..range.start + end.unwrap_or(kept.len())
+}
+
+fn word_after(text: &str, from: usize, limit: usize) -> usize {
+    let from = text.ceil_char_boundary(from);
+    text[from..limit].find(' ').map_or(limit, |space| from + space + 1)
+}
+
+fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
+    let whole = text[range.clone()].trim_start();
+    let start = range.end - whole.len();
+    let mut kept = whole.trim_end_matches([' ', '\n', '\r', '.', ',', ':', '\\']);
+    if kept.matches('"').count() % 2 == 1 {
+        kept = kept.trim_end_matches(['"', '\\', '.']);
+    }
+    start..start + kept.len()
+}

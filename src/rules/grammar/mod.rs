@@ -1,0 +1,135 @@
+//! Reads any error as who said it, how it failed and on what. `docs/grammar.md` describes the tables.
+
+mod clause;
+mod culprit;
+mod objects;
+mod reading;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use std::ops::Range;
+
+use super::schema::glob;
+use super::schema::grammar::{Mode, Product, Program, Tables, Xid};
+use crate::logs::errors::{azure_code, azure_message};
+pub(crate) use culprit::Culprit;
+pub(crate) use reading::{Rank, Reading, Wording};
+use words::Words;
+
+/// Of a longer message only the end is read, since a chain ends with its reason.
+const LONGEST_MESSAGE: usize = 8 << 10;
+/// The most that is repeated of a message from Azure.
+const LONGEST_REMEDY: usize = 400;
+
+/// The tables, ready to use: there is nothing to compile.
+#[derive(Clone, Copy)]
+pub(crate) struct Grammar<'a>(pub &'a Tables);
+
+impl<'a> Grammar<'a> {
+    /// Reads an explicit error. `None` if neither who said it nor how it failed is known.
+    pub(crate) fn read(self, program: Option<&str>, message: &str) -> Option<Reading<'a>> {
+        let skipped = message.ceil_char_boundary(message.len().saturating_sub(LONGEST_MESSAGE));
+        let text = &message[skipped..];
+        let words = Words::new(text);
+        let code = azure_code(text);
+        let speaker = self.speaker(program, &words, code.as_ref());
+        let stated = self.mode(speaker, &words);
+        if speaker.is_none() && stated.is_none() {
+            return None;
+        }
+
+        let remedy = azure_message(text);
+        let said = remedy.clone().map(|remedy| clause::shortened(text, remedy, LONGEST_REMEDY / 2));
+        let clause = match (&stated, said) {
+            // A code states the mode, and its message says it better.
+            (Some((_, place)), Some(said)) if place.start < said.end => said,
+            (Some((_, place)), _) => clause::around(text, place.clone()),
+            (None, said) => said.unwrap_or_else(|| clause::innermost(text)),
+        };
+        let object = stated.as_ref().and_then(|(mode, place)| {
+            mode.objects.iter().find_map(|kind| Some((*kind, objects::find(*kind, text, place)?)))
+        });
+        let whole = |range: Range<usize>| range.start + skipped..range.end + skipped;
+        Some(Reading {
+            speaker,
+            mode: stated.map(|(mode, _)| mode),
+            xid: culprit::xid_number(text).and_then(|number| self.xid(number)),
+            object: object.map(|(kind, place)| (kind, whole(place))),
+            clause: whole(clause),
+            code: code.map(whole),
+            message: remedy.map(|remedy| whole(clause::shortened(text, remedy, LONGEST_REMEDY))),
+            is_windows: ["C:\\", "c:\\", "Win32", "hcsshim", ".ps1", ".exe"].iter().any(|it| text.contains(it)),
+        })
+    }
+
+    /// The product that `text` speaks of, or else the default one.
+    pub(crate) fn product(self, text: &str) -> Option<&'a Product> {
+        let words = Words::new(&text[..text.floor_char_boundary(LONGEST_MESSAGE)]);
+        let products = || self.0.products.iter();
+        products().rfind(|it| words.has_any(&it.words)).or_else(|| products().rfind(|it| it.words.is_empty()))
+    }
+
+    /// Each example that is not read as the entry that gives it: the id, the example, and the id read instead.
+    pub(crate) fn failed_examples(self) -> Vec<(&'a str, &'a str, Option<&'a str>)> {
+        let mut failed = Vec::new();
+        let mut check = |id: &'a String, examples: &'a [String], read: &dyn Fn(&str) -> Option<&'a String>| {
+            for example in examples.iter().filter(|example| read(example) != Some(id)) {
+                failed.push((id.as_str(), example.as_str(), read(example).map(String::as_str)));
+            }
+        };
+        let read = |example: &str| {
+            let header = crate::logs::Header::parse(example.as_bytes());
+            self.read(header.program.and_then(|tag| str::from_utf8(tag).ok()), example.get(header.message_start..)?)
+        };
+        for program in &self.0.programs {
+            check(&program.id, &program.matches, &|example| Some(&read(example)?.speaker?.id));
+        }
+        for mode in &self.0.modes {
+            check(&mode.id, &mode.matches, &|example| Some(&read(example)?.mode?.id));
+        }
+        for product in &self.0.products {
+            check(&product.id, &product.matches, &|example| Some(&self.product(example)?.id));
+        }
+        failed
+    }
+
+    /// The deepest program that the line names, and of those the innermost. The prefix is the outermost.
+    fn speaker(self, tag: Option<&str>, words: &Words, code: Option<&Range<usize>>) -> Option<&'a Program> {
+        let tag = tag.and_then(|tag| tag.rsplit('/').next());
+        let named = self.0.programs.iter().filter_map(|program| {
+            let is_tagged = tag.is_some_and(|tag| program.tags.iter().any(|known| glob(known, tag)));
+            let coded = code.filter(|_| program.has_codes).map(|code| code.end);
+            let end = innermost(words, &program.words).map(|place| place.end);
+            Some((program, end.max(coded).or(is_tagged.then_some(0))?))
+        });
+        named.max_by_key(|(program, end)| (program.depth, *end)).map(|(program, _)| program)
+    }
+
+    /// The most precise mode that the line states, and of those the innermost, and of those the longest.
+    fn mode(self, speaker: Option<&Program>, words: &Words) -> Option<(&'a Mode, Range<usize>)> {
+        let applies = |mode: &&Mode| {
+            (mode.programs.is_empty() || speaker.is_some_and(|speaker| mode.programs.contains(&speaker.id)))
+                && (mode.with.is_empty() || words.has_any(&mode.with))
+        };
+        let modes: Vec<&Mode> = self.0.modes.iter().filter(applies).collect();
+        let stated = modes.iter().filter_map(|mode| {
+            let place = innermost(words, &mode.words)?;
+            Some((*modes.iter().rfind(|other| other.refines.contains(&mode.id)).unwrap_or(mode), place))
+        });
+        stated.max_by_key(|(mode, place)| (mode.precision, place.end, place.len()))
+    }
+
+    fn xid(self, number: u16) -> Option<&'a Xid> {
+        self.0.xids.iter().rfind(|xid| xid.numbers.contains(&number))
+    }
+}
+
+/// The last place where one of `phrases` stands. In a path or name, only a phrase with punctuation counts.
+fn innermost(words: &Words, phrases: &[String]) -> Option<Range<usize>> {
+    let places = phrases.iter().flat_map(|phrase| {
+        let counts = |place: &Range<usize>| !words.is_in_name(place) || phrase.contains(['/', '-', '.', ':']);
+        words.find(phrase).filter(counts)
+    });
+    places.max_by_key(|place| (place.end, place.len()))
+}
