@@ -7,24 +7,34 @@ const NOT_AZURE: [&str; 4] = ["ExitCode", "StatusCode", "rpc error: code", "exit
 
 /// The innermost error code in `text`.
 pub(crate) fn azure_code(text: &str) -> Option<Range<usize>> {
-    let keyed = ["Code", "code", "CODE"].iter().flat_map(|key| text.match_indices(key)).filter_map(|(at, key)| {
-        let end = at + key.len();
-        let start = value_after(text, end).filter(|_| !NOT_AZURE.iter().any(|it| text[..end].ends_with(it)))?;
-        name_at(text, start).filter(|name| !text[name.end..].starts_with('/'))
-    });
+    let keyed =
+        ["Code", "code", "CODE"].iter().flat_map(|key| text.match_indices(key)).filter_map(|(at, key)| {
+            let end = at + key.len();
+            let start =
+                value_after(text, end).filter(|_| !NOT_AZURE.iter().any(|it| text[..end].ends_with(it)))?;
+            name_at(text, start).filter(|name| !text[name.end..].starts_with('/'))
+        });
     keyed.max_by_key(|name| name.start).or_else(|| in_brackets(text))
 }
 
 /// The message that goes with the innermost code.
 pub(crate) fn azure_message(text: &str) -> Option<Range<usize>> {
     let code = azure_code(text)?;
+    // The portal puts the code last.
+    if let Some(before) = text[..code.start].strip_suffix(" (Code: ") {
+        return Some(0..before.find(" More information").unwrap_or(before.len()));
+    }
     let keys = ["Message", "message"].iter().flat_map(|key| text[code.end..].match_indices(key));
     let keyed = keys.filter_map(|(at, key)| value_after(text, code.end + at + key.len())).min();
     let start = keyed.or_else(|| text[code.end..].starts_with(") ").then_some(code.end + 2))?;
     let rest = text[start..].lines().next()?;
-    let length = ["\",", "\"}", "\" }", "\" Target=", "\" Details="].iter().filter_map(|end| rest.find(end)).min();
+    let length = [" -----", ", Correlation ID", "\",", "\"}", "\" }", "\" Target=", "\" Details="]
+        .iter()
+        .filter_map(|end| rest.find(end))
+        .min();
     let message = rest[..length.unwrap_or(rest.len())].trim_end_matches(['"', '\\', ' ', ',']);
-    (!message.is_empty()).then_some(start..start + message.len())
+    // An outer error holds the inner one as its message.
+    (!message.is_empty() && !message.starts_with('{')).then_some(start..start + message.len())
 }
 
 /// Where the value starts, if a key ends at `end`.

@@ -5,10 +5,39 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, MatchKind, Span, packed};
 
 /// Few and at least four bytes long, so that a vector search can hold them all.
-const MARKS: [&str; 28] = [
-    ": E0", ": E1", ": F0", ": F1", "rror", "RROR", "ailed", "atal", "ATAL", "CRIT", "anic", "BUG:", "WARNING:",
-    "Warning ", ": E: ", "xception", "nable to", "annot ", "ould not", "code=", "NVRM", "Oops", "blocked for",
-    "of memory", "segfault", "table ", "timed out", "not respond",
+const MARKS: [&str; 32] = [
+    ": E0",
+    ": E1",
+    ": F0",
+    ": F1",
+    "rror",
+    "RROR",
+    "ailed",
+    "atal",
+    "ATAL",
+    "CRIT",
+    "anic",
+    "BUG:",
+    "WARNING:",
+    "Warning ",
+    ": E: ",
+    "xception",
+    "nable to",
+    "annot ",
+    "ould not",
+    "code=",
+    "NVRM",
+    "Oops",
+    "blocked for",
+    "of memory",
+    "segfault",
+    "table ",
+    "timed out",
+    "not respond",
+    "DENIED",
+    "FAILED",
+    "netdevice",
+    "ailure",
 ];
 
 static VECTOR: LazyLock<Option<packed::Searcher>> = LazyLock::new(|| packed::Searcher::new(MARKS));

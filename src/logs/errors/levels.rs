@@ -24,7 +24,8 @@ fn first_marker(prefix: &str) -> Option<Level> {
     while let Some(word) = words.next() {
         let next = words.peek().copied().unwrap_or("");
         let is_reason = next.starts_with(|c: char| c.is_ascii_uppercase());
-        let bracketed = word.rsplit_once('[').and_then(|(_, rest)| rest.split_once(']')).map(|(name, _)| name);
+        let bracketed =
+            word.rsplit_once('[').and_then(|(_, rest)| rest.split_once(']')).map(|(name, _)| name);
         let bare = word.trim_matches([':', '*', ',', '"']);
         let level = match word {
             "Warning" if is_reason => Some(Level::Stated(Severity::Warning)),
@@ -73,7 +74,8 @@ fn named(name: &str) -> Option<Level> {
 
 /// A row of `kubectl describe node`: the condition, then its status.
 fn condition(text: &str) -> Option<Level> {
-    const GOOD_IF_TRUE: [&str; 6] = ["Ready", "Registered", "Initialized", "Launched", "Healthy", "Scheduled"];
+    const GOOD_IF_TRUE: [&str; 6] =
+        ["Ready", "Registered", "Initialized", "Launched", "Healthy", "Scheduled"];
     let mut columns = text.split_whitespace();
     let (name, status) = (columns.next()?, columns.next()?);
     if !name.bytes().all(|byte| byte.is_ascii_alphanumeric()) {

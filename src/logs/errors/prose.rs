@@ -9,19 +9,19 @@ use super::{azure_code, explicit, head, levels};
 use crate::logs::Header;
 
 /// In lower case, with `'` for any apostrophe.
-const PERSONAL: &str = "i|i'm|i've|i'd|i'll|my|me|our|ours|we|we're|we've|we'll|we'd|hi|hello|hey|dear|thanks|thx\
+const PERSONAL: &str = "i|i'm|i've|i'd|i'll|my|me|our|ours|we|we're|we've|we'll|we'd|thanks|thx\
     |thank you|regards|cheers|fyi|btw|imo|afaik|anyone|anybody|someone|any idea|any ideas|any update|any help\
     |can you|could you|have you|did you try|do you|would you|let us know|let's|same issue|same problem|same here\
     |same error|this issue|the issue|looks like|sounds like|seems like|seems to|turns out|turned out|maybe\
     |guess|hopefully|unfortunately|yesterday|last night|last week|this morning|customer|colleague|folks|guys\
-    |workaround|wrote";
+    |wrote";
 
 /// Azure and a few tools speak in the first person.
 const CORPORATE: &str = "we are unable|we were unable|we do not have|we don't have sufficient|we recommend\
     |we could not|we couldn't|we cannot|we encountered|we have detected|we are sorry|we're sorry|we apologize\
     |we are currently|we are experiencing|we will retry|our services|our documentation|customer managed\
     |do you want|it seems like the|it looks like you|resolve the issue|resolve this issue|fix the issue\
-    |fix this issue|if the issue|if this issue|maybe run|someone is doing|someone could be|hello from";
+    |fix this issue|if the issue|if this issue|maybe run|someone is doing|someone could be";
 
 /// Whether `line` is a person's own sentence. It may still quote a program: see [`embedded_output`].
 pub(crate) fn is_prose(line: &str) -> bool {
@@ -44,8 +44,11 @@ pub(crate) fn is_prose(line: &str) -> bool {
         .collect();
     let sentence = format!(" {} ", words.join(" "));
     let has = |phrases: &str| phrases.split('|').any(|phrase| sentence.contains(&format!(" {phrase} ")));
-    let opens_as_error = words.first().is_some_and(|word| ["failed", "error", "unable"].contains(&word.as_str()));
-    has(PERSONAL) && !has(CORPORATE) && !opens_as_error
+    match words.first().map_or("", String::as_str) {
+        "hi" | "hello" | "hey" | "dear" => true,
+        "failed" | "error" | "unable" => false,
+        _ => has(PERSONAL) && !has(CORPORATE),
+    }
 }
 
 /// The error that the sentence `line` quotes, in backticks, in quotes or after a colon.

@@ -76,6 +76,7 @@ fn the_innermost_code_comes_with_its_message() {
         r#"{"code":"DeploymentFailed","message":"See below","details":[{"code":"NoRoom","message":"It is full."}]}"#,
         r#"StatusCode=400 -- Original Error: Code="NoRoom" Message="It is full." Target="a""#,
         "ERROR: (NoRoom) It is full.",
+        "It is full. (Code: NoRoom)",
         "Code: NoRoom\nMessage: It is full.",
     ] {
         assert_eq!(&text[azure_code(text).unwrap()], "NoRoom", "{text}");
@@ -103,6 +104,7 @@ fn people_write_prose_and_programs_do_not() {
         "Mar  1 10:00:00 n app[3]: I cannot go on",
         "dial tcp 10.0.0.1:443: i/o timeout",
         "Failed to pull my image",
+        "* TLSv1.3 (OUT), TLS handshake, Client hello (1):",
     ] {
         assert!(!is_prose(line), "{line}");
     }

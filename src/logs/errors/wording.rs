@@ -2,9 +2,15 @@
 
 use super::{Severity, head};
 
-const KERNEL_STOPS: [&str; 6] =
-    ["Kernel panic - ", "BUG: ", "kernel BUG at", "Oops: ", "general protection fault", "Unable to handle kernel"];
-const KERNEL_ERRORS: [&str; 12] = [
+const KERNEL_STOPS: [&str; 6] = [
+    "Kernel panic - ",
+    "BUG: ",
+    "kernel BUG at",
+    "Oops: ",
+    "general protection fault",
+    "Unable to handle kernel",
+];
+const KERNEL_ERRORS: [&str; 17] = [
     "NVRM: Xid",
     "fallen off the bus",
     "blocked for more than",
@@ -14,13 +20,18 @@ const KERNEL_ERRORS: [&str; 12] = [
     "segfault at",
     "-fs error",
     "I/O error",
+    " error, dev ",
+    "FAILED Result",
     "[Hardware Error]",
     "detected stall",
     "NETDEV WATCHDOG",
+    "unregister_netdevice: waiting",
+    "apparmor=\"DENIED\"",
+    "page allocation failure",
 ];
 
 /// In lower case, as are the next two. Each counts anywhere in a line.
-const FAILURES: [&str; 49] = [
+const FAILURES: [&str; 59] = [
     "error: ",
     "error=",
     "err=\"",
@@ -68,12 +79,29 @@ const FAILURES: [&str; 49] = [
     "not allowed",
     "too many open",
     "x509: ",
+    "curl: (",
+    "does not appear",
+    "does not exist",
+    "did not exist",
+    "not supported",
+    "unknown flag",
+    "too quickly",
+    "unauthorized",
+    "mismatch",
+    "is not healthy",
     ": not found",
     "command not found",
 ];
-const OPENINGS: [&str; 8] = ["e: ", "err:", "error ", "failed ", "failure ", "fatal: ", "curl: (", "invalid "];
-const DENIALS: [&str; 7] =
-    ["status=0/success", "error: <nil>", "error=<nil>", "error=\"<nil>\"", "error: none", "error: 0", "failed: 0"];
+const OPENINGS: [&str; 7] = ["e: ", "err:", "error ", "failed ", "failure ", "fatal: ", "invalid "];
+const DENIALS: [&str; 7] = [
+    "status=0/success",
+    "error: <nil>",
+    "error=<nil>",
+    "error=\"<nil>\"",
+    "error: none",
+    "error: 0",
+    "failed: 0",
+];
 
 /// The kernel's own forms, which are known with or without its prefix.
 pub(super) fn of_kernel(text: &str, is_kernel: bool) -> Option<Severity> {

@@ -7,26 +7,61 @@ const LONGEST: usize = 200;
 /// A clause shorter than this, such as an errno's text, needs the link before it to make sense.
 const SELF_CONTAINED: usize = 60;
 
-/// What stands before the program's own words: klog's prefix, a field's name, a table's column.
-const OPENERS: [&str; 11] =
-    ["\n", "] ", "err=\"", "error=\"", "msg=\"", "desc = ", "essage=\"", "\": \"", "\":\"", "   ", "\t"];
-const CLOSERS: [&str; 8] = ["\n", "\",", "\"}", "\" }", "\" pod", "\" Target", ": unknown\"", " More information"];
+/// What stands before the program's own words: a level, a field's name, a table's column.
+const OPENERS: [&str; 15] = [
+    "\n",
+    "]: ",
+    " ERROR ",
+    " WARNING ",
+    " INFO ",
+    "|",
+    "err=\"",
+    "error=\"",
+    "msg=\"",
+    "desc = ",
+    "essage=\"",
+    "\": \"",
+    "\":\"",
+    "  ",
+    "\t",
+];
+const CLOSERS: [&str; 11] = [
+    "\n",
+    "\",",
+    "\"}",
+    "\" }",
+    "\" pod",
+    "\" node=",
+    "|",
+    " -----",
+    "\" Target",
+    ": unknown\"",
+    " More information",
+];
 
 /// The clause that holds `words`, with the rest of the chain as far as it fits.
 pub(super) fn around(text: &str, words: Range<usize>) -> Range<usize> {
     let before = &text[..words.start];
     let opened = OPENERS.iter().filter_map(|mark| Some(before.rfind(mark)? + mark.len())).max().unwrap_or(0);
+    // klog's prefix and the kernel's end in a number and a bracket.
+    let is_prefix = |at: &usize| before[..*at].ends_with(|c: char| c.is_ascii_digit());
+    let opened = before.find("] ").filter(is_prefix).map_or(opened, |at| opened.max(at + 2));
     let after = &text[words.end..];
     let closed = words.end + CLOSERS.iter().filter_map(|mark| after.find(mark)).min().unwrap_or(after.len());
     let closed = words.end + text[words.end..closed].trim_end_matches(": unknown").len();
 
     let earliest = text.ceil_char_boundary(words.end.saturating_sub(LONGEST)).clamp(opened, words.start);
-    let mut links: Vec<usize> =
-        [": ", ". "].iter().flat_map(|mark| before[earliest..].match_indices(mark)).map(|it| earliest + it.0 + 2).collect();
+    let mut links: Vec<usize> = [": ", ". "]
+        .iter()
+        .flat_map(|mark| before[earliest..].match_indices(mark))
+        .map(|it| earliest + it.0 + 2)
+        .collect();
     links.extend((earliest == opened).then_some(opened));
     links.sort_unstable();
     let start = links.iter().rfind(|start| closed - **start >= SELF_CONTAINED).or(links.first());
-    let start = start.copied().unwrap_or_else(|| word_after(text, words.start.saturating_sub(SELF_CONTAINED).max(opened), words.start));
+    let start = start.copied().unwrap_or_else(|| {
+        word_after(text, words.start.saturating_sub(SELF_CONTAINED).max(opened), words.start)
+    });
     trimmed(text, start..shortened(text, start..closed, LONGEST).end.max(words.end))
 }
 
@@ -37,8 +72,11 @@ pub(super) fn innermost(text: &str) -> Range<usize> {
         Some(start + text[start..].find("\" ").unwrap_or(text.len() - start))
     });
     let end = trimmed(text, 0..chain.unwrap_or(text.len())).end;
-    let last = text[..end].char_indices().next_back().map_or(0, |(at, _)| at);
-    around(&text[..end], last..end)
+    let stop = text[..end].find("More information on").filter(|at| *at > 0);
+    let end = trimmed(text, 0..stop.unwrap_or(end)).end;
+    let end = text[..end].trim_end_matches(": unknown").len();
+    let last_word = text[..end].rfind(' ').map_or(0, |space| space + 1);
+    around(&text[..end], last_word..end)
 }
 
 /// `range`, cut between words to at most `length` bytes.

@@ -29,20 +29,23 @@ impl<'a> Grammar<'a> {
     /// The culprit of the trace that starts at the first of `lines`. They may keep their prefixes.
     pub(crate) fn culprit(self, lines: &[&'a str]) -> Option<Culprit<'a>> {
         let xid = lines.first().and_then(|line| xid_number(line));
-        xid.map(|number| Culprit::Xid(number, self.xid(number))).or_else(|| in_go(lines)).or_else(|| in_kernel(lines))
+        xid.map(|number| Culprit::Xid(number, self.xid(number)))
+            .or_else(|| in_go(lines))
+            .or_else(|| in_kernel(lines))
     }
 }
 
-/// `NVRM: Xid (PCI:0001:00:00): 79, pid=0`
+/// `NVRM: Xid (PCI:0001:00:00): 79, pid=0`, or the device plugin's `Xid=79`
 pub(super) fn xid_number(line: &str) -> Option<u16> {
-    let (_, after) = line.split_once("Xid (")?.1.split_once("): ")?;
+    let (_, after) = line.split_once("Xid=").or_else(|| line.split_once("Xid (")?.1.split_once("): "))?;
     after.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
 fn in_kernel<'a>(lines: &[&'a str]) -> Option<Culprit<'a>> {
     let trace = lines.iter().take_while(|line| !line.contains("---[ end"));
     let frames: Vec<_> = trace.filter_map(|line| kernel_frame(line)).collect();
-    let is_core = |name: &str| KERNEL_CORE.split('|').any(|core| name.trim_start_matches('_').starts_with(core));
+    let is_core =
+        |name: &str| KERNEL_CORE.split('|').any(|core| name.trim_start_matches('_').starts_with(core));
     let function = || frames.iter().find(|(name, _)| !is_core(name)).map(|(name, _)| Culprit::Function(name));
     frames.iter().find_map(|(_, module)| module.map(Culprit::Module)).or_else(function)
 }

@@ -11,7 +11,7 @@ mod words;
 use std::ops::Range;
 
 use super::schema::glob;
-use super::schema::grammar::{Mode, Product, Program, Tables, Xid};
+use super::schema::grammar::{Mode, ObjectKind, Product, Program, Scope, Tables, Xid};
 use crate::logs::errors::{azure_code, azure_message};
 pub(crate) use culprit::Culprit;
 pub(crate) use reading::{Rank, Reading, Wording};
@@ -21,6 +21,12 @@ use words::Words;
 const LONGEST_MESSAGE: usize = 8 << 10;
 /// The most that is repeated of a message from Azure.
 const LONGEST_REMEDY: usize = 400;
+const HELP_SITES: [&str; 4] = [
+    "https://aka.ms/",
+    "https://learn.microsoft.com/",
+    "https://docs.microsoft.com/",
+    "https://kubernetes.io/docs/",
+];
 
 /// The tables, ready to use: there is nothing to compile.
 #[derive(Clone, Copy)]
@@ -30,7 +36,7 @@ impl<'a> Grammar<'a> {
     /// Reads an explicit error. `None` if neither who said it nor how it failed is known.
     pub(crate) fn read(self, program: Option<&str>, message: &str) -> Option<Reading<'a>> {
         let skipped = message.ceil_char_boundary(message.len().saturating_sub(LONGEST_MESSAGE));
-        let text = &message[skipped..];
+        let text = &*without_help_links(&message[skipped..]);
         let words = Words::new(text);
         let code = azure_code(text);
         let speaker = self.speaker(program, &words, code.as_ref());
@@ -39,16 +45,24 @@ impl<'a> Grammar<'a> {
             return None;
         }
 
-        let remedy = azure_message(text);
+        // The links are part of the remedy.
+        let remedy = azure_message(&message[skipped..]);
         let said = remedy.clone().map(|remedy| clause::shortened(text, remedy, LONGEST_REMEDY / 2));
+        let is_code =
+            |place: &Range<usize>| code.as_ref().is_some_and(|code| code.contains(&(place.end - 1)));
         let clause = match (&stated, said) {
-            // A code states the mode, and its message says it better.
-            (Some((_, place)), Some(said)) if place.start < said.end => said,
+            // Azure's message says it better than its code.
+            (Some((_, place)), Some(said)) if said.contains(&place.start) || is_code(place) => said,
             (Some((_, place)), _) => clause::around(text, place.clone()),
             (None, said) => said.unwrap_or_else(|| clause::innermost(text)),
         };
         let object = stated.as_ref().and_then(|(mode, place)| {
-            mode.objects.iter().find_map(|kind| Some((*kind, objects::find(*kind, text, place)?)))
+            mode.objects.iter().find_map(|kind| {
+                // A chain quotes many names, and only those near the failure are about it.
+                let is_near =
+                    |found: &Range<usize>| *kind != ObjectKind::Quoted || clause.contains(&found.start);
+                Some((*kind, objects::find(*kind, text, place).filter(is_near)?))
+            })
         });
         let whole = |range: Range<usize>| range.start + skipped..range.end + skipped;
         Some(Reading {
@@ -59,8 +73,20 @@ impl<'a> Grammar<'a> {
             clause: whole(clause),
             code: code.map(whole),
             message: remedy.map(|remedy| whole(clause::shortened(text, remedy, LONGEST_REMEDY))),
-            is_windows: ["C:\\", "c:\\", "Win32", "hcsshim", ".ps1", ".exe"].iter().any(|it| text.contains(it)),
+            is_stranger: speaker.map_or(program.is_some(), |speaker| speaker.scope == Scope::Bystander),
+            is_windows: ["C:\\", "c:\\", "Win32", "hcsshim", ".ps1", ".exe"]
+                .iter()
+                .any(|it| text.contains(it)),
         })
+    }
+
+    /// The program that a pasted `text` speaks of most. A line of it that names none is likely this one's.
+    pub(crate) fn subject(self, text: &str) -> Option<&'a Program> {
+        let text = without_help_links(&text[..text.floor_char_boundary(LONGEST_MESSAGE)]);
+        let words = Words::new(&text);
+        let counted = self.0.programs.iter().map(|program| (program, places(&words, &program.words).count()));
+        let named = counted.filter(|(_, count)| *count > 0);
+        named.max_by_key(|(program, count)| (*count, program.depth)).map(|(program, _)| program)
     }
 
     /// The product that `text` speaks of, or else the default one.
@@ -73,14 +99,18 @@ impl<'a> Grammar<'a> {
     /// Each example that is not read as the entry that gives it: the id, the example, and the id read instead.
     pub(crate) fn failed_examples(self) -> Vec<(&'a str, &'a str, Option<&'a str>)> {
         let mut failed = Vec::new();
-        let mut check = |id: &'a String, examples: &'a [String], read: &dyn Fn(&str) -> Option<&'a String>| {
-            for example in examples.iter().filter(|example| read(example) != Some(id)) {
-                failed.push((id.as_str(), example.as_str(), read(example).map(String::as_str)));
-            }
-        };
+        let mut check =
+            |id: &'a String, examples: &'a [String], read: &dyn Fn(&str) -> Option<&'a String>| {
+                for example in examples.iter().filter(|example| read(example) != Some(id)) {
+                    failed.push((id.as_str(), example.as_str(), read(example).map(String::as_str)));
+                }
+            };
         let read = |example: &str| {
             let header = crate::logs::Header::parse(example.as_bytes());
-            self.read(header.program.and_then(|tag| str::from_utf8(tag).ok()), example.get(header.message_start..)?)
+            self.read(
+                header.program.and_then(|tag| str::from_utf8(tag).ok()),
+                example.get(header.message_start..)?,
+            )
         };
         for program in &self.0.programs {
             check(&program.id, &program.matches, &|example| Some(&read(example)?.speaker?.id));
@@ -125,11 +155,25 @@ impl<'a> Grammar<'a> {
     }
 }
 
-/// The last place where one of `phrases` stands. In a path or name, only a phrase with punctuation counts.
+/// `text` with blanks for its links to documentation, whose hosts and words are not what failed.
+fn without_help_links(text: &str) -> String {
+    let mut blanked = text.to_string();
+    for (start, _) in HELP_SITES.iter().flat_map(|site| text.match_indices(site)) {
+        let length =
+            text[start..].bytes().take_while(|byte| byte.is_ascii_graphic() && *byte != b'"').count();
+        blanked.replace_range(start..start + length, &"~".repeat(length));
+    }
+    blanked
+}
+
 fn innermost(words: &Words, phrases: &[String]) -> Option<Range<usize>> {
-    let places = phrases.iter().flat_map(|phrase| {
+    places(words, phrases).max_by_key(|place| (place.end, place.len()))
+}
+
+/// Where `phrases` stand. In a path or name, only a phrase with punctuation counts.
+fn places(words: &Words, phrases: &[String]) -> impl Iterator<Item = Range<usize>> {
+    phrases.iter().flat_map(|phrase| {
         let counts = |place: &Range<usize>| !words.is_in_name(place) || phrase.contains(['/', '-', '.', ':']);
         words.find(phrase).filter(counts)
-    });
-    places.max_by_key(|place| (place.end, place.len()))
+    })
 }

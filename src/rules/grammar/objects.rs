@@ -70,7 +70,8 @@ fn host(token: &str) -> Option<&str> {
     let name = authority.split(':').next()?;
     let is_name = name.rsplit_once('.').is_some_and(|(_, last)| DOMAINS.contains(&last));
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte));
-    (is_plain && (is_url || is_name && !rest.contains('/') || name.parse::<Ipv4Addr>().is_ok())).then_some(name)
+    (is_plain && (is_url || is_name && !rest.contains('/') || name.parse::<Ipv4Addr>().is_ok()))
+        .then_some(name)
 }
 
 fn is_device(token: &str) -> bool {

@@ -17,6 +17,8 @@ pub(crate) struct Reading<'a> {
     /// Azure's innermost error code, and its message.
     pub code: Option<Range<usize>>,
     pub message: Option<Range<usize>>,
+    /// Whether it is from a program that the node does not depend on, or that no table knows.
+    pub is_stranger: bool,
     /// Whether the message itself shows that it is from Windows.
     pub is_windows: bool,
 }
@@ -43,6 +45,11 @@ pub(crate) struct Wording<'a> {
 }
 
 impl<'a> Reading<'a> {
+    /// Gives a line that names no speaker the one that its surroundings do.
+    pub(crate) fn or_from(self, speaker: Option<&'a Program>) -> Self {
+        Self { speaker: self.speaker.or(speaker), ..self }
+    }
+
     /// The id of the entry that says most.
     pub(crate) fn id(&self) -> &'a str {
         self.mode.map(|mode| &mode.id).or(self.speaker.map(|speaker| &speaker.id)).map_or("", String::as_str)
@@ -53,8 +60,12 @@ impl<'a> Reading<'a> {
         self.mode.and_then(|mode| mode.category).or(of_speaker).unwrap_or(Category::Unknown)
     }
 
-    /// Whose trouble it is. An unknown program's is its own, unless the mode is a fault of the node.
+    /// Whose trouble it is. A stranger's is its own, unless the mode is a fault of the machine.
     pub(crate) fn scope(&self) -> Scope {
+        use Category::{Dns, Egress, Identity, Proxy, Tls};
+        if self.is_stranger && matches!(self.category(), Dns | Egress | Identity | Proxy | Tls) {
+            return Scope::Bystander;
+        }
         let stated = self.xid.map(|xid| xid.scope).or(self.mode.and_then(|mode| mode.scope));
         stated.or(self.speaker.map(|speaker| speaker.scope)).unwrap_or(Scope::Bystander)
     }
@@ -90,7 +101,8 @@ impl<'a> Reading<'a> {
         let fill = |text: &str| self.with_table_words(text, product);
         // What a node needs of the speaker is beside the point when the fault is someone else's.
         let concerned = speaker.filter(|speaker| speaker.scope == self.scope());
-        let mut why: Vec<&str> = mode.map(|it| &*it.why).into_iter().chain(concerned.map(|it| &*it.why)).collect();
+        let mut why: Vec<&str> =
+            mode.map(|it| &*it.why).into_iter().chain(concerned.map(|it| &*it.why)).collect();
         if self.message.as_ref().is_some_and(|message| message.end > self.clause.end + 1) {
             why.push("Azure's message: {message}");
         }
@@ -98,9 +110,14 @@ impl<'a> Reading<'a> {
         let of_speaker = concerned.filter(|_| needs_speaker).map(|speaker| &speaker.fix);
         let docs = mode.map(|mode| &mode.docs).filter(|docs| !docs.is_empty());
         Wording {
-            title: capitalised(fill(mode.map_or("{who} reports an error", |mode| &mode.title))) + ": {clause}",
+            title: capitalised(fill(&self.headline())) + ": {clause}",
             why: capitalised(fill(&why.join(" "))),
-            fix: mode.iter().flat_map(|mode| &mode.fix).chain(of_speaker).map(|it| capitalised(fill(it))).collect(),
+            fix: mode
+                .iter()
+                .flat_map(|mode| &mode.fix)
+                .chain(of_speaker)
+                .map(|it| capitalised(fill(it)))
+                .collect(),
             owner: mode.and_then(|mode| mode.owner.as_deref()).unwrap_or(match self.scope() {
                 Scope::Workload => "Workload owner",
                 _ => "Cluster operator",
@@ -110,14 +127,29 @@ impl<'a> Reading<'a> {
         }
     }
 
+    /// A mode that is not about the speaker still says whom it hit.
+    fn headline(&self) -> String {
+        let title = self.mode.map_or("{who} reports an error", |mode| &mode.title);
+        let is_elsewhere = |speaker: &Program| {
+            speaker.category != self.category() && self.category() != Category::Unknown && !speaker.has_codes
+        };
+        let adds_speaker = !title.contains("{who}") && self.speaker.is_some_and(is_elsewhere);
+        if adds_speaker { format!("{title}, which affects {{who}}") } else { title.into() }
+    }
+
     fn precision(&self) -> Precision {
-        self.mode.map_or(Precision::Vague, |mode| mode.precision)
+        // Azure's message gives a reason even where no mode knows its words.
+        let is_refusal = self.message.is_some() && self.speaker.is_some_and(|speaker| speaker.has_codes);
+        self.mode
+            .map_or(if is_refusal { Precision::General } else { Precision::Vague }, |mode| mode.precision)
     }
 
     fn next_check(&self, is_windows: bool) -> &'a str {
-        let runs_here = |check: &&str| !is_windows || check.starts_with("az ") || check.starts_with("kubectl ");
+        let runs_here =
+            |check: &&str| !is_windows || check.starts_with("az ") || check.starts_with("kubectl ");
         let of_mode = self.mode.and_then(|mode| mode.next_check.as_deref()).filter(runs_here);
-        let on_windows = self.speaker.and_then(|speaker| speaker.windows_check.as_deref()).filter(|_| is_windows);
+        let on_windows =
+            self.speaker.and_then(|speaker| speaker.windows_check.as_deref()).filter(|_| is_windows);
         let of_speaker = self.speaker.map(|speaker| speaker.next_check.as_str()).filter(runs_here);
         of_mode.or(on_windows).or(of_speaker).unwrap_or(if is_windows {
             "Get-WinEvent -LogName System -MaxEvents 50"
@@ -148,7 +180,12 @@ impl<'a> Reading<'a> {
 
 /// A program's own name keeps its case.
 fn capitalised(mut text: String) -> String {
-    let is_name = ["containerd", "etcd", "systemd", "cloud-init", "runc", "kube-"].iter().any(|it| text.starts_with(it));
+    if let Some(rest) = text.strip_prefix("{program|a ") {
+        return format!("{{program|A {rest}");
+    }
+    let is_name = ["containerd", "etcd", "systemd", "cloud-init", "runc", "kube-"]
+        .iter()
+        .any(|it| text.starts_with(it));
     if let Some(first) = text.get_mut(..1).filter(|_| !is_name) {
         first.make_ascii_uppercase();
     }

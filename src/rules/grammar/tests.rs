@@ -48,6 +48,8 @@ fn the_mode_or_else_the_speaker_says_whose_trouble_it_is() {
         (Some("containerd"), "open /a: permission denied", Category::Runtime, Scope::Node),
         (Some("containerd"), "write /a: no space left on device", Category::Disk, Scope::Node),
         (Some("myapp"), "open /var/lib/kubelet/a: permission denied", Category::Unknown, Scope::Bystander),
+        (Some("myapp"), "dial tcp 20.1.2.3:443: i/o timeout", Category::Egress, Scope::Bystander),
+        (Some("myapp"), "write /a: no space left on device", Category::Disk, Scope::Node),
         (None, "Failed to pull image \"a.io/b:1\": not found", Category::Download, Scope::Workload),
         (None, "Failed to pull image \"a.io/b:1\": lookup a.io: no such host", Category::Dns, Scope::Node),
         (None, "Readiness probe failed: 10.0.0.1:80: connection refused", Category::Unknown, Scope::Workload),
@@ -67,6 +69,22 @@ fn a_reason_outranks_an_exit_and_an_exit_a_routine_line() {
     assert!(rank("unknown flag: --a") > rank("open /a: no such file"));
     assert!(rank("open /a: no such file") > rank("exit status 1"));
     assert!(rank("exit status 1") > rank("context canceled"));
+}
+
+#[test]
+fn a_help_link_is_not_what_failed() {
+    let title = &advice(&rules(), "Unable to resolve the name, see https://aka.ms/etcd for more")[0];
+    assert!(title.starts_with("The name of a host does not resolve: "), "{title}");
+}
+
+#[test]
+fn a_line_without_a_speaker_takes_that_of_its_paste() {
+    let rules = rules();
+    let subject = rules.grammar().subject("WALinuxAgent-2.9 starts\nExtHandler stops\nsystemd sees it");
+    let reading = rules.grammar().read(None, "Not a directory: '/a'").unwrap().or_from(subject);
+    assert_eq!((reading.category(), reading.id()), (Category::GuestAgent, "mode.missing-file"));
+    let wording = reading.wording(None, false);
+    assert!(wording.docs[0].ends_with("update-linux-agent") && wording.owner == "Cluster operator");
 }
 
 #[test]

@@ -47,19 +47,21 @@ impl<'a> Words<'a> {
         let mut opening = letters_of(phrase);
         let pair = [opening.next().unwrap_or(0), opening.next().unwrap_or(0)];
         let from = self.starts.partition_point(|(known, _)| *known < pair);
-        self.starts[from..].iter().take_while(move |(known, _)| *known == pair).filter_map(move |&(_, start)| {
-            // Most places differ within a few letters, and are not worth splitting the phrase for.
-            let stem = phrase.bytes().take_while(|byte| *byte != b'.').filter(u8::is_ascii_alphanumeric);
-            if stem.zip(&self.letters[start..]).any(|(a, b)| a.to_ascii_lowercase() != b.lower_case) {
-                return None;
-            }
-            let mut parts = phrase.split(" ... ");
-            let mut end = self.part_at(parts.next()?, start)?;
-            for part in parts {
-                end = (end..end + GAP).find_map(|next| self.part_at(part, next))?;
-            }
-            Some(self.letters[start].offset..self.letters[end - 1].offset + 1)
-        })
+        self.starts[from..].iter().take_while(move |(known, _)| *known == pair).filter_map(
+            move |&(_, start)| {
+                // Most places differ within a few letters, and are not worth splitting the phrase for.
+                let stem = phrase.bytes().take_while(|byte| *byte != b'.').filter(u8::is_ascii_alphanumeric);
+                if stem.zip(&self.letters[start..]).any(|(a, b)| a.to_ascii_lowercase() != b.lower_case) {
+                    return None;
+                }
+                let mut parts = phrase.split(" ... ");
+                let mut end = self.part_at(parts.next()?, start)?;
+                for part in parts {
+                    end = (end..end + GAP).find_map(|next| self.part_at(part, next))?;
+                }
+                Some(self.letters[start].offset..self.letters[end - 1].offset + 1)
+            },
+        )
     }
 
     /// The index after `part`, if it stands at `start`. Punctuation at either end of it must be there too.
@@ -79,7 +81,9 @@ impl<'a> Words<'a> {
             return Some(end + rest_of_word);
         }
         let after = &self.text[self.letters[end.checked_sub(1)?].offset + 1..];
-        (rest_of_word == 0 && after.starts_with(part.rsplit(is_letter).next()?)).then_some(end)
+        let mut unescaped = after.bytes().filter(|byte| *byte != b'\\');
+        let is_closed = part.rsplit(is_letter).next()?.bytes().all(|byte| unescaped.next() == Some(byte));
+        (rest_of_word == 0 && is_closed).then_some(end)
     }
 
     /// Whether `place` lies in a path, a URL or a generated name, where a word says little.

@@ -203,12 +203,6 @@ impl Tables {
         self.xids.retain(|xid| xid.id != id);
     }
 
-    pub(crate) fn examples_mut(&mut self) -> impl Iterator<Item = &mut Vec<String>> {
-        let programs = self.programs.iter_mut().map(|it| &mut it.matches);
-        let modes = self.modes.iter_mut().map(|it| &mut it.matches);
-        programs.chain(modes).chain(self.products.iter_mut().map(|it| &mut it.matches))
-    }
-
     /// Checks the entries that are new. An error is an id and what is wrong with it.
     pub(crate) fn validate(
         &self,
@@ -222,7 +216,8 @@ impl Tables {
             mode.check(self, &is_retired).map_err(|problem| (mode.id.as_str(), problem))?;
         }
         for product in self.products.iter().filter(|it| is_new(&it.id)) {
-            common(&product.words, &[], &product.matches).map_err(|problem| (product.id.as_str(), problem))?;
+            common(&product.words, &[], &product.matches)
+                .map_err(|problem| (product.id.as_str(), problem))?;
         }
         match self.xids.iter().find(|xid| xid.numbers.is_empty()) {
             Some(xid) => Err((&xid.id, "it needs a number".into())),
@@ -236,7 +231,9 @@ impl Program {
         if self.tags.is_empty() && self.words.is_empty() && !self.has_codes {
             return Err("it needs `tags` or `words`".into());
         }
-        placeholders([&self.name, &self.why, &self.fix, &self.next_check].into_iter().chain(&self.windows_check))?;
+        placeholders(
+            [&self.name, &self.why, &self.fix, &self.next_check].into_iter().chain(&self.windows_check),
+        )?;
         common(&self.words, &self.docs, &self.matches)
     }
 }
@@ -256,7 +253,8 @@ impl Mode {
         if let Some(id) = self.programs.iter().find(|id| !is_program(id) && !is_retired(id)) {
             return Err(format!("no program has the id '{id}'"));
         }
-        let has_words = |id: &String| tables.modes.iter().any(|mode| mode.id == *id && !mode.words.is_empty());
+        let has_words =
+            |id: &String| tables.modes.iter().any(|mode| mode.id == *id && !mode.words.is_empty());
         if let Some(id) = self.refines.iter().find(|id| !has_words(id) && !is_retired(id)) {
             return Err(format!("it refines '{id}', but no mode with words has that id"));
         }
