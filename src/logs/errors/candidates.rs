@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind, Span, packed};
 
-/// Few and at least four bytes long, so that a vector search can hold them all.
-const MARKS: [&str; 32] = [
+/// At least four bytes long, for a vector search. From 33 to 64 marks get its wider form, which has fewer
+/// false hits.
+const MARKS: [&str; 34] = [
     ": E0",
     ": E1",
     ": F0",
@@ -22,7 +23,8 @@ const MARKS: [&str; 32] = [
     "Warning ",
     ": E: ",
     "xception",
-    "nable to",
+    "Unable to",
+    "unable to",
     "annot ",
     "ould not",
     "code=",
@@ -31,7 +33,8 @@ const MARKS: [&str; 32] = [
     "blocked for",
     "of memory",
     "segfault",
-    "table ",
+    "full, dropping",
+    "overflow",
     "timed out",
     "not respond",
     "DENIED",
