@@ -48,7 +48,22 @@ pub(crate) fn test(rules: &Rules) -> Tested {
         let (origin, text) = (rules.origin(example.id), Redacted::quote(example.text));
         Some(Redacted::new(&format!("{origin}: {}: {problem}: {text}", example.id)))
     });
-    Tested { failures: failures.collect(), examples: examples.len() }
+    let mut failures: Vec<_> = failures.collect();
+    for (id, text, read_as) in rules.grammar().failed_examples() {
+        let (origin, read_as) = (rules.origin(id), read_as.unwrap_or("nothing"));
+        failures.push(Redacted::new(&format!(
+            "{origin}: {id}: its example is read as {read_as}: {}",
+            Redacted::quote(text)
+        )));
+    }
+    let tables = &rules.catalogue.grammar;
+    let of_grammar = tables
+        .programs
+        .iter()
+        .map(|it| it.matches.len())
+        .chain(tables.modes.iter().map(|it| it.matches.len()));
+    let of_grammar: usize = of_grammar.chain(tables.products.iter().map(|it| it.matches.len())).sum();
+    Tested { failures, examples: examples.len() + of_grammar }
 }
 
 fn examples(rules: &Rules) -> Vec<Test<'_>> {

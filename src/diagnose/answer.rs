@@ -70,7 +70,7 @@ impl Judge<'_, '_> {
             workload: decision.workload.iter().map(|it| self.cause(it, false)).collect(),
             dismissed: self.dismissed(&decision),
             working: self.working(ranked),
-            unexplained: Vec::new(),
+            unexplained: self.unexplained(&decision),
             episodes: Vec::new(),
             nodes: Vec::new(),
             coverage: self.coverage(*verdict, causes.first(), decision.state.trouble == Some(Scope::Request)),

@@ -6,11 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::judge::Judge;
 use super::observation::{Observation, Origin};
+use crate::logs::errors::is_alarming;
 use crate::logs::mask;
 use crate::redact::Redacted;
 use crate::report::{Comparison, Divergence, Evidence, FactDifference};
 use crate::rules::schema::LogKind;
-use crate::scan::{Source, is_alarming};
+use crate::scan::Source;
 
 const MOST_LINES: usize = 12;
 

@@ -30,7 +30,7 @@ impl Judge<'_, '_> {
     }
 
     fn missing(&self, verdict: Verdict, first_cause: Option<&Cause>) -> Vec<Missing> {
-        let on_windows = self.outcome.generation.is_some_and(|generation| generation.ends_with("windows"));
+        let on_windows = self.is_windows();
         let is_unexplained = first_cause.is_none_or(|cause| cause.category == Category::Unknown);
         let mut wanted = Vec::new();
         if self.outcome.failure.is_some()
@@ -76,7 +76,9 @@ impl Judge<'_, '_> {
                     "{} fired for too many different subjects to keep them all",
                     self.rules.signals.get(index)?.id
                 ),
-                Source::ErrorLine => "there are too many different error lines to compare them all".into(),
+                Source::ErrorLine => {
+                    "there are too many different error lines to keep more than the gravest".into()
+                }
                 _ => return None,
             };
             Some(Problem {

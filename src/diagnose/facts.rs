@@ -6,12 +6,14 @@ use chrono::TimeDelta;
 
 use super::observation::Observation;
 use crate::logs::Header;
+use crate::logs::errors::is_alarming;
 use crate::redact::Redacted;
+use crate::rules::schema::grammar::Product;
 use crate::rules::schema::template;
-use crate::scan::{Example, is_alarming};
+use crate::scan::Example;
 
 /// A longer value is cut in prose; the evidence has the rest.
-const LONGEST_VALUE: usize = 160;
+const LONGEST_VALUE: usize = 200;
 /// What a unit said longer than this before it died has nothing to do with that.
 const OLDEST_LAST_WORDS: TimeDelta = TimeDelta::minutes(10);
 /// Facts that steer the engine, and tell a reader nothing.
@@ -19,7 +21,11 @@ const INTERNAL: [&str; 2] = ["provisions", "time"];
 
 /// Redacted values by name.
 #[derive(Clone, Default)]
-pub(super) struct Facts(BTreeMap<String, String>);
+pub(super) struct Facts {
+    values: BTreeMap<String, String>,
+    /// The rules' own words, such as how this product replaces a node. They need no guard.
+    phrases: Vec<(&'static str, String)>,
+}
 
 impl Facts {
     pub(super) fn of(observation: &Observation<'_>) -> Self {
@@ -29,7 +35,7 @@ impl Facts {
         }
         let last_words = last_words(observation);
         let printed = observation.output.last().copied();
-        for line in [observation.last].into_iter().chain(last_words.as_ref()).chain(printed) {
+        for line in [observation.shown()].into_iter().chain(last_words.as_ref()).chain(printed) {
             for (name, value) in
                 line.redacted_facts().into_iter().filter(|(name, _)| !INTERNAL.contains(name))
             {
@@ -42,21 +48,31 @@ impl Facts {
     /// Adds a fact, unless it is already known.
     pub(super) fn add(&mut self, name: &str, value: &Redacted) {
         let value = value.trim();
-        let cut = value
-            .char_indices()
-            .nth(LONGEST_VALUE)
-            .map_or(value.into(), |(at, _)| format!("{}...", &value[..at]));
+        let cut = if name == "message" { value.into() } else { shortened(value) };
         if !cut.is_empty() {
-            self.0.entry(name.into()).or_insert(cut);
+            self.values.entry(name.into()).or_insert(cut);
         }
     }
 
+    pub(super) fn with_phrases_of(self, product: Option<&Product>) -> Self {
+        let phrases =
+            product.map(|it| [("replace", &it.replace), ("configure", &it.configure), ("retry", &it.retry)]);
+        Self {
+            phrases: phrases.into_iter().flatten().map(|(name, words)| (name, words.clone())).collect(),
+            ..self
+        }
+    }
+
+    fn phrase(&self, name: &str) -> Option<&str> {
+        self.phrases.iter().find(|(known, _)| *known == name).map(|(_, words)| words.as_str())
+    }
+
     pub(super) fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(String::as_str)
+        self.values.get(name).map(String::as_str)
     }
 
     pub(super) fn to_report(&self) -> BTreeMap<Redacted, Redacted> {
-        self.0.iter().map(|(name, value)| (Redacted::new(name), Redacted::new(value))).collect()
+        self.values.iter().map(|(name, value)| (Redacted::new(name), Redacted::new(value))).collect()
     }
 
     pub(super) fn prose(&self, template: &str) -> Redacted {
@@ -64,7 +80,7 @@ impl Facts {
             let fallback = || {
                 placeholder.fallback.map_or_else(|| format!("an unnamed {}", placeholder.name), String::from)
             };
-            self.get(placeholder.name).map_or_else(fallback, String::from)
+            self.phrase(placeholder.name).or(self.get(placeholder.name)).map_or_else(fallback, String::from)
         }))
     }
 
@@ -77,14 +93,27 @@ impl Facts {
             let is_safe = |value: &&str| {
                 is_plain_word(value) && (placeholder.name == "flag" || !value.starts_with('-'))
             };
-            self.get(placeholder.name).filter(is_safe).map_or_else(fallback, String::from)
+            self.phrase(placeholder.name)
+                .or(self.get(placeholder.name).filter(is_safe))
+                .map_or_else(fallback, String::from)
         }))
     }
 }
 
+/// A long value loses its middle, since an error ends with its reason.
+fn shortened(value: &str) -> String {
+    if value.len() <= LONGEST_VALUE {
+        return value.into();
+    }
+    let start = &value[..value.floor_char_boundary(LONGEST_VALUE / 3)];
+    let end = &value[value.ceil_char_boundary(value.len() - LONGEST_VALUE * 2 / 3)..];
+    let (start, end) =
+        (start.rsplit_once(' ').map_or(start, |it| it.0), end.split_once(' ').map_or(end, |it| it.1));
+    format!("{start} ... {end}")
+}
+
 fn is_plain_word(value: &str) -> bool {
     value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._/:@+".contains(&byte))
-        && !value.ends_with("...")
 }
 
 /// What a unit said before it died, if its signal asks for that.

@@ -14,7 +14,7 @@ use crate::window::Time;
 /// A rule that fired, about one subject.
 #[derive(Clone)]
 pub(super) struct Finding<'o, 'a> {
-    pub rule: &'a Rule,
+    pub rule: &'o Rule,
     pub standing: Standing<'a>,
     /// The one that speaks for the finding.
     pub lead: &'o Observation<'a>,
@@ -79,6 +79,7 @@ impl<'o, 'a> Judge<'o, 'a> {
                 finding.standing = Standing::LastWord;
             }
         }
+        findings.extend(self.best_reading(&findings));
         findings
     }
 
@@ -140,7 +141,7 @@ impl<'o, 'a> Judge<'o, 'a> {
     }
 
     /// What came before the node last became Ready was another outage, unless once is enough.
-    fn last_burst(&self, rule: &Rule, observations: &[&Observation<'_>]) -> Option<Span> {
+    pub(super) fn last_burst(&self, rule: &Rule, observations: &[&Observation<'_>]) -> Option<Span> {
         let ready = self.life.ready.and_then(Observation::last_time).filter(|_| rule.kind != Kind::Fatal);
         let mut spans = Vec::new();
         for observation in observations {

@@ -1,6 +1,8 @@
 //! The only reasoning: one node, in one period. The verdict is the judge at the end of the logs, `--at` is the
 //! judge at that time, and an episode's cause is the judge on that episode.
 
+use std::cell::OnceCell;
+
 use super::clock::Clock;
 use super::finding::Finding;
 use super::identity::Identity;
@@ -15,6 +17,7 @@ use super::verdict::{self, State};
 use crate::report::{Node, Verdict};
 use crate::rules::Rules;
 use crate::rules::schema::LogKind::{self, CloudInit, CseOutput, Handler, Provision, Status, Windows};
+use crate::rules::schema::grammar::{Product, Program};
 use crate::rules::schema::{Scope, Tier, names};
 use crate::scan::{NodeRecord, Source};
 use crate::window::{Period, Time};
@@ -56,6 +59,9 @@ pub(super) struct Judge<'o, 'a> {
     pub outcome: &'o Outcome<'a>,
     pub observations: &'o Observations<'a>,
     pub life: Life<'o, 'a>,
+    product: OnceCell<Option<&'a Product>>,
+    /// The program that a message is about, once it was asked.
+    pub speaker: OnceCell<Option<&'a Program>>,
 }
 
 pub(super) struct Decision<'o, 'a> {
@@ -102,6 +108,8 @@ impl<'a> Case<'a> {
             outcome,
             observations,
             life,
+            product: OnceCell::new(),
+            speaker: OnceCell::new(),
         })
     }
 
@@ -126,6 +134,20 @@ fn end_of(observations: &Observations<'_>) -> Option<Time> {
 }
 
 impl<'o, 'a> Judge<'o, 'a> {
+    /// What made the node, as far as a message or the provisioning scripts tell.
+    pub(super) fn product(&self) -> Option<&'a Product> {
+        *self.product.get_or_init(|| {
+            let openings = self.outcome.stories.iter().map(|story| story.opening.as_str());
+            let clues = self.outcome.generation.into_iter().chain(self.node.name.as_deref()).chain(openings);
+            self.rules.grammar().product(&clues.take(4).collect::<Vec<_>>().join("\n"))
+        })
+    }
+
+    pub(super) fn is_windows(&self) -> bool {
+        self.outcome.generation.is_some_and(|generation| generation.ends_with("windows"))
+            || self.node.os.as_ref().is_some_and(|os| os.starts_with("Windows"))
+    }
+
     pub(super) fn decide(&self) -> Decision<'o, 'a> {
         let findings = self.findings();
         let (mut causes, workload) =

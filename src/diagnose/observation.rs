@@ -1,10 +1,12 @@
 //! What was seen on one node, and when.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::clock::Clock;
 use super::history::History;
+use super::reading::Read;
 use crate::report::Evidence;
 use crate::rules::schema::{LogKind, Signal};
 use crate::scan::{Example, Moment, Source, Span};
@@ -46,6 +48,8 @@ pub(super) struct Observation<'a> {
     pub output: Vec<&'a Example>,
     /// Facts that only the whole picture shows, such as that a host is the proxy.
     pub corrections: Vec<(&'static str, String)>,
+    /// For an error line, what the grammar made of it, once it was asked.
+    pub read: OnceCell<Option<Box<Read>>>,
 }
 
 impl Observation<'_> {
@@ -82,7 +86,13 @@ impl Observation<'_> {
         let history = self.history.as_ref()?;
         let latest = history.spans_until(time).next_back()?.end;
         let last = history.example_until(time).unwrap_or(self.first);
-        Some(Self { latest: Some(latest), count: history.count_until(time), last, ..self.clone() })
+        Some(Self {
+            latest: Some(latest),
+            count: history.count_until(time),
+            last,
+            read: OnceCell::new(),
+            ..self.clone()
+        })
     }
 
     /// Orders observations by when they were last seen.
@@ -113,9 +123,14 @@ impl Observation<'_> {
         ["host", "unit", "image", "object"].into_iter().all(agree)
     }
 
+    /// Its last line, with what the grammar found in it.
+    pub(super) fn shown(&self) -> &Example {
+        self.read.get().and_then(Option::as_deref).map_or(self.last, |read| &read.line)
+    }
+
     pub(super) fn quote(&self, clock: Clock, with_neighbours: bool) -> Evidence {
         let time = clock.shown(clock.time_of(self.last));
-        Evidence { time, count: self.count, ..self.last.quote(with_neighbours) }
+        Evidence { time, count: self.count, ..self.shown().quote(with_neighbours) }
     }
 }
 

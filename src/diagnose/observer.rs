@@ -132,6 +132,7 @@ impl<'a> Observer<'_, 'a> {
             latest: time.map(|time| Moment { time, line: example.line }),
             output: Vec::new(),
             corrections: Vec::new(),
+            read: Default::default(),
         }
     }
 

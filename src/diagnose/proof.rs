@@ -6,10 +6,11 @@ use super::history::SHORTEST_QUIET;
 use super::judge::Judge;
 use super::observation::{Observation, Origin};
 use super::rank::{Ranked, Root};
+use crate::logs::errors::is_alarming;
 use crate::logs::mask;
 use crate::report::{Category, Evidence};
 use crate::rules::schema::{LogKind, Tier, names};
-use crate::scan::{Example, Source, is_alarming};
+use crate::scan::{Example, Source};
 
 pub(super) const MOST_QUOTES: usize = 8;
 const MOST_LOOSE_ERRORS: usize = 4;

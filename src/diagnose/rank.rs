@@ -8,6 +8,7 @@ use super::observation::Origin;
 use super::order::Traits;
 use super::standing::LEAD_UP;
 use crate::rules::schema::{Category, Scope, Step, Tier};
+use crate::scan::Source;
 
 /// Logs are written a little out of order, so a symptom may seem to start this much before its cause.
 const DISORDER: TimeDelta = TimeDelta::minutes(10);
@@ -65,7 +66,7 @@ impl<'o, 'a> Judge<'o, 'a> {
     }
 
     /// Whether `finding` can be why the provisioning step failed.
-    fn fits(&self, finding: &Finding<'_, '_>) -> bool {
+    pub(super) fn fits(&self, finding: &Finding<'_, '_>) -> bool {
         let Some(step) = self.outcome.step() else { return false };
         let (rule, lead) = (finding.rule, finding.lead);
         // Anything can use up the time.
@@ -73,6 +74,9 @@ impl<'o, 'a> Judge<'o, 'a> {
             || (self.outcome.hit_time_limit() && rule.category != Category::Unknown);
         let is_plausible = is_open || step.category == rule.category || step.also.contains(&rule.category);
         match rule.tier {
+            Tier::Specific if lead.source == Source::ErrorLine => {
+                is_plausible || lead.origin == Origin::FailedStep
+            }
             Tier::Specific => {
                 is_plausible
                     || lead.origin == Origin::FailedStep

@@ -64,6 +64,14 @@ impl<'o, 'a> Judge<'o, 'a> {
             || dated.next().is_some_and(|seen| seen < good_boot && dated.all(|seen| seen < good_boot))
     }
 
+    /// The standing of a line that no rule knows, taken as an event.
+    pub(super) fn weigh_event(&self, lead: &Observation<'_>) -> Standing<'a> {
+        let rule = &Rule::event();
+        let burst = self.last_burst(rule, &[lead]);
+        let finding = Finding { rule, standing: Standing::Uncleared, lead, others: Vec::new(), burst };
+        self.excuse(rule, lead).unwrap_or_else(|| self.weigh(&finding))
+    }
+
     pub(super) fn weigh(&self, finding: &Finding<'_, '_>) -> Standing<'a> {
         let (rule, lead) = (finding.rule, finding.lead);
         if rule.scope == Scope::Workload {
@@ -131,7 +139,9 @@ impl<'o, 'a> Judge<'o, 'a> {
         // Where the script's own log gives its result, a blip in another says nothing once that log goes on.
         let is_beside_result =
             self.outcome.code.is_some() && self.outcome.trace.is_some_and(|it| it.file != lead.last.file);
-        let is_blip = quiet.is_none_or(|quiet| finding.count() < REPEATS && (quiet > LONGEST_SILENCE || self.life.has_run()));
+        let is_blip = quiet.is_none_or(|quiet| {
+            finding.count() < REPEATS && (quiet > LONGEST_SILENCE || self.life.has_run())
+        });
         if is_beside_result && is_blip {
             return false;
         }

@@ -134,7 +134,7 @@ impl<'o, 'a> Judge<'o, 'a> {
         )
     }
 
-    /// A step, a signal or a harmless line.
+    /// A step, an entry of the grammar, a signal or a harmless line.
     fn remarks_on_other_entry(&self, id: &str, decision: &Decision<'o, 'a>) -> Vec<Remark> {
         if self.rules.step(id).is_some() {
             let decided = match (self.outcome.step(), decision.causes.first()) {
@@ -149,10 +149,19 @@ impl<'o, 'a> Judge<'o, 'a> {
             };
             return vec![self.remark("Step", &decided, &[])];
         }
+        if let Some(reading) = decision.findings.iter().find(|it| it.rule.id == id) {
+            return vec![
+                self.standing_of(reading),
+                self.remark("Rank", &self.rank_of(reading, decision), &[]),
+            ];
+        }
         let seen: Vec<_> =
             self.observations.iter().filter(|it| it.signal.is_some_and(|it| it.id == id)).collect();
-        let decided =
-            if seen.is_empty() { "No line matches it." } else { "It is no rule, and gives no cause itself." };
+        let decided = if seen.is_empty() {
+            "No line matches it, or another says more."
+        } else {
+            "It is no rule, and gives no cause itself."
+        };
         vec![self.remark(if seen.is_empty() { "Not seen" } else { "Seen" }, decided, &seen)]
     }
 
@@ -162,7 +171,7 @@ impl<'o, 'a> Judge<'o, 'a> {
     }
 }
 
-fn id_of<'a>(cause: &Ranked<'_, 'a>) -> &'a str {
+fn id_of<'o>(cause: &Ranked<'o, '_>) -> &'o str {
     match &cause.root {
         Root::Finding(finding) => &finding.rule.id,
         Root::Step(step) => &step.id,

@@ -42,6 +42,9 @@ pub(crate) fn brief(report: &Report) -> String {
     for line in history::episode_lines(report, 5) {
         lines.add(Rank::Useful, format!("   {line}"));
     }
+    for line in report.unexplained.iter().take(3).filter(|_| words::shows_unexplained(report)) {
+        lines.add(Rank::Important, format!("Unexplained: {} | {}", words::said_by(line), line.evidence.text));
+    }
     for fault in &report.workload {
         lines.add(Rank::Useful, words::workloads(fault));
     }

@@ -2,7 +2,7 @@
 
 use super::screen::{BOLD, INNER, OUTER, PLAIN, Screen, verdict_ink};
 use super::{Style, history, words};
-use crate::report::{Cause, Comparison, Coverage, Dismissal, Report, Symptom, Verdict};
+use crate::report::{Cause, Comparison, Coverage, Dismissal, Report, Symptom, Unexplained, Verdict};
 
 pub(crate) fn text(report: &Report, style: Style) -> String {
     let mut screen = Screen::new(style);
@@ -28,11 +28,15 @@ pub(crate) fn text(report: &Report, style: Style) -> String {
         screen.gap();
     }
     screen.more(0, report.workload.len().saturating_sub(screen.limit(2)));
+    unexplained(&mut screen, report);
     history::latest_episodes(&mut screen, report);
     if let Some(comparison) = &report.baseline {
         baseline(&mut screen, comparison);
     }
     working(&mut screen, report);
+    if report.verdict == Verdict::Healthy && !report.unexplained.is_empty() && !screen.verbose() {
+        screen.row(OUTER, "Errors", "Some that no rule knows; none is outstanding (-v lists them)");
+    }
     set_aside(&mut screen, report);
     coverage(&mut screen, &report.coverage);
     screen.finish()
@@ -69,6 +73,25 @@ fn symptoms(screen: &mut Screen, label: &str, symptoms: &[&Symptom]) {
     } else {
         screen.list(INNER, label, &words::titles(symptoms), 3);
     }
+}
+
+fn unexplained(screen: &mut Screen, report: &Report) {
+    let quoted =
+        report.causes.first().map_or(&[][..], |cause| &cause.evidence[..cause.evidence.len().min(3)]);
+    let is_new = |line: &&Unexplained| {
+        !quoted.iter().any(|it| (&it.file, it.line) == (&line.evidence.file, line.evidence.line))
+    };
+    let lines: Vec<_> = report.unexplained.iter().filter(is_new).collect();
+    if lines.is_empty() || !(words::shows_unexplained(report) || screen.verbose()) {
+        return;
+    }
+    screen.hang("", BOLD, words::UNEXPLAINED);
+    let shown = screen.limit(if report.causes.is_empty() { 5 } else { 3 });
+    for line in lines.iter().take(shown) {
+        screen.quote(INNER.label, &words::said_by(line), &line.evidence);
+    }
+    screen.more(INNER.label, lines.len().saturating_sub(shown));
+    screen.gap();
 }
 
 fn baseline(screen: &mut Screen, comparison: &Comparison) {

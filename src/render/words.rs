@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 
 use crate::report::{
     Cause, Comparison, Confidence, Coverage, Dismissal, Dismissed, Evidence, Problem, Redacted, Report,
-    Symptom, Verdict,
+    Symptom, Unexplained, Verdict,
 };
 
 /// "1 file", "2 files".
@@ -121,6 +121,20 @@ pub(super) fn symptoms_of(report: &Report, index: Option<usize>) -> Vec<&Symptom
 
 pub(super) fn titles<'a>(symptoms: &[&'a Symptom]) -> Vec<&'a Redacted> {
     symptoms.iter().map(|symptom| &symptom.title).collect()
+}
+
+pub(super) const UNEXPLAINED: &str = "Errors that no rule knows";
+
+/// Whether the errors that no rule knows may be the best that the report has.
+pub(super) fn shows_unexplained(report: &Report) -> bool {
+    let has_answer = report.causes.iter().any(|cause| cause.confidence >= Confidence::Medium);
+    !report.unexplained.is_empty() && !has_answer && report.verdict != Verdict::Healthy
+}
+
+/// "var/log/syslog:12 (3 times), from kubelet".
+pub(super) fn said_by(line: &Unexplained) -> String {
+    let from = line.program.as_ref().map(|program| format!(", from {program}")).unwrap_or_default();
+    format!("{}{from}", place(&line.evidence))
 }
 
 pub(super) fn workloads(fault: &Cause) -> String {

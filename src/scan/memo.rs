@@ -6,7 +6,14 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::errors::ErrorLine;
 use crate::rules::Match;
+
+/// What a line is, wherever it stands.
+pub(super) struct Meaning {
+    pub matches: Vec<Match>,
+    pub error: Option<ErrorLine>,
+}
 
 /// A map whose keys are hashes already.
 pub(super) type ByLikeness<T> = HashMap<u64, T, BuildHasherDefault<AlreadyHashed>>;
@@ -29,15 +36,15 @@ const MOST_IN_A_SHARD: usize = 512;
 
 /// Shared by the threads that scan one node. Forgetting costs only time.
 #[derive(Default)]
-pub(super) struct Memo([Mutex<ByLikeness<Arc<[Match]>>>; SHARDS]);
+pub(super) struct Memo([Mutex<ByLikeness<Arc<Meaning>>>; SHARDS]);
 
 impl Memo {
-    pub(super) fn recall(&self, likeness: u64, find: impl FnOnce() -> Vec<Match>) -> Arc<[Match]> {
+    pub(super) fn recall(&self, likeness: u64, find: impl FnOnce() -> Meaning) -> Arc<Meaning> {
         let shard = &self.0[(likeness >> 32) as usize % SHARDS];
         if let Some(known) = shard.lock().get(&likeness) {
             return known.clone();
         }
-        let found: Arc<[Match]> = find().into();
+        let found: Arc<Meaning> = find().into();
         let mut shard = shard.lock();
         if shard.len() == MOST_IN_A_SHARD {
             shard.clear();

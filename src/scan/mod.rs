@@ -2,9 +2,10 @@
 
 mod bulk;
 mod chunks;
-mod comparison;
 mod edges;
+mod errors;
 mod example;
+mod flags;
 mod memo;
 mod narrative;
 mod repeats;
@@ -33,7 +34,6 @@ use crate::rules::Rules;
 use crate::rules::schema::LogKind;
 use crate::source::{self, Input, Limits, Stream};
 use chunks::{Chunk, Chunks};
-pub(crate) use comparison::is_alarming;
 pub(crate) use example::Example;
 use memo::Memo;
 pub(crate) use run::{Attempts, Run, Runs, Stop};
@@ -99,6 +99,8 @@ pub(crate) struct Story {
     pub node: Option<String>,
     /// Whether it is some unknown text that lay among other files.
     pub stray: bool,
+    /// How it begins, if it is a message: that tells which product and program it is about.
+    pub opening: String,
     /// What stands outside any run of the script.
     pub logged: Tallies,
     pub runs: Runs,
@@ -123,7 +125,7 @@ impl Story {
 pub(crate) struct Scan<'a> {
     pub rules: &'a Rules,
     pub limits: &'a Limits,
-    /// Also keep error lines and kubelet flags, to compare with another node.
+    /// Also keep lines that only sound like errors, and kubelet flags, to compare with another node.
     pub compares: bool,
 }
 
@@ -234,7 +236,10 @@ impl Scan<'_> {
             Log { rules: self.rules, memo: &findings.memo, compares: self.compares, file, kind, family };
         if is_narrative {
             let stories = stories(&log, first, &mut chunks)?;
-            findings.stories.lock().extend(stories.into_iter().map(|story| Story { stray, ..story }));
+            findings.stories.lock().extend(stories.into_iter().map(|story| {
+                let opening = if stray { String::new() } else { story.opening };
+                Story { stray, opening, ..story }
+            }));
         } else {
             bulk::scan(&log, first, &mut chunks, &findings.tallies);
         }

@@ -7,19 +7,22 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::chunks::{Chunk, Chunks};
+use super::errors::{ErrorLine, whole_error};
 use super::example::Example;
 use super::run::{RunBuilder, Runs};
 use super::sighting::{Carried, Sighting, Source, Spot, Value, role_of};
 use super::tally::{Key, Tallies, Tally};
-use super::{Log, Story, UNKNOWN_FAMILY, comparison, edges};
+use super::{Log, Story, UNKNOWN_FAMILY, edges, flags};
+use crate::logs::errors::{self, Severity};
 use crate::logs::nodes::Section;
 use crate::logs::trace::{self, Cue};
 use crate::logs::{Address, Command, Stamp, Unwrapped, event};
 use crate::rules::schema::{HOST_FACTS, LogKind};
-use crate::rules::{DOCUMENTATION_ROLE, Line, Match, patterns_of};
+use crate::rules::{DOCUMENTATION_ROLE, Match, patterns_of};
 
 /// A URL in some output speaks for this many lines below it.
 const REACH_OF_A_URL: u32 = 3;
+const OPENING: usize = 8 << 10;
 
 pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>) -> Story {
     let mut reader = Reader::new(log);
@@ -53,6 +56,7 @@ pub(super) fn scan_sections(
 
 struct Reader<'a> {
     log: &'a Log<'a>,
+    opening: String,
     logged: Tallies,
     runs: Runs,
     run: RunBuilder,
@@ -73,18 +77,29 @@ impl<'a> Reader<'a> {
             carried.insert("provisions".into(), "no".into());
         }
         let in_trace = matches!(log.kind, LogKind::Provision | LogKind::CseOutput | LogKind::Windows);
-        let (logged, runs, run) = Default::default();
-        Self { log, logged, runs, run, in_trace, carried, host_reach: None }
+        let (opening, logged, runs, run) = Default::default();
+        Self { log, opening, logged, runs, run, in_trace, carried, host_reach: None }
     }
 
     fn finish(self, node: Option<String>) -> Story {
-        let Self { log, logged, runs, run, .. } = self;
-        Story { file: log.file.clone(), kind: log.kind, node, stray: false, logged, runs: runs.end_with(run) }
+        let Self { log, opening, logged, runs, run, .. } = self;
+        Story {
+            file: log.file.clone(),
+            kind: log.kind,
+            node,
+            stray: false,
+            opening,
+            logged,
+            runs: runs.end_with(run),
+        }
     }
 
     /// Reads `unwrapped`, all of which happened at `stamp` if that is given.
     fn read(&mut self, unwrapped: &Unwrapped, stamp: Option<Stamp>) {
         let text = unwrapped.text.as_bytes();
+        if self.log.kind == LogKind::Message && self.opening.is_empty() {
+            self.opening = unwrapped.text[..unwrapped.text.floor_char_boundary(OPENING)].into();
+        }
         if let Some((spot, date)) = edges::full_date(text, 0..text.len()) {
             self.count(unwrapped, &spot, &date, false);
         }
@@ -97,11 +112,21 @@ impl<'a> Reader<'a> {
             let on_line = candidates.iter().take_while(|it| it.offset <= range.end).count();
             let (on_line, later) = candidates.split_at(on_line);
             candidates = later;
-            if !unwrapped.text[range.clone()].trim().is_empty() {
+            if let Some(range) = self.machine_output(&unwrapped.text, range) {
                 let mut spot = Spot::new(text, range.clone());
                 spot.header.stamp = stamp.or(spot.header.stamp);
                 self.read_line(unwrapped, range, &spot, kind, &patterns_of(on_line));
             }
+        }
+    }
+
+    /// The part of a line that a program wrote. People's own sentences prove nothing.
+    fn machine_output(&self, text: &str, range: Range<usize>) -> Option<Range<usize>> {
+        let line = &text[range.clone()];
+        if self.log.kind == LogKind::Message && errors::is_prose(line) {
+            errors::embedded_output(line).map(|part| range.start + part.start..range.start + part.end)
+        } else {
+            Some(range).filter(|_| !line.trim().is_empty())
         }
     }
 
@@ -126,11 +151,13 @@ impl<'a> Reader<'a> {
         let ends_run = matches!(cue, Cue::Fails(_) | Cue::RunFinishes);
 
         let is_command = command.is_some_and(|command| !trace::stores_output(command));
-        let mut sightings = self.sightings(spot, spot.line(kind, is_command), patterns);
+        let matches = rules.matcher.matches(spot.line(kind, is_command), patterns);
+        let mut sightings = self.sightings(spot, &matches);
         // Two lines that only looked like one wrapped line must not lose their starts and ends.
         for part in unwrapped.joined_parts(range.clone()) {
             let (part, anchored) = (Spot::new(spot.text, part), rules.matcher.anchored(patterns));
-            let mut more = self.sightings(&part, part.line(kind, is_command), &anchored);
+            let mut more =
+                self.sightings(&part, &rules.matcher.matches(part.line(kind, is_command), &anchored));
             more.retain(|new| {
                 !sightings.iter().any(|it| {
                     it.source == new.source && it.span.end > new.span.start && new.span.end > it.span.start
@@ -138,7 +165,10 @@ impl<'a> Reader<'a> {
             });
             sightings.extend(more);
         }
-        sightings.extend(self.other_sightings(spot, traced, is_output));
+        if !traced {
+            sightings.extend(self.error(&unwrapped.text, spot, &matches, is_output));
+        }
+        sightings.extend(self.other_sightings(spot));
         for sighting in &sightings {
             self.count(unwrapped, spot, sighting, self.in_trace && !is_logged);
         }
@@ -152,29 +182,48 @@ impl<'a> Reader<'a> {
         self.in_trace &= !(ends_run && self.log.kind == LogKind::Message);
     }
 
-    fn sightings(&mut self, spot: &Spot<'_>, line: Line<'_>, patterns: &[usize]) -> Vec<Sighting<'a>> {
+    fn sightings(&mut self, spot: &Spot<'_>, matches: &[Match]) -> Vec<Sighting<'a>> {
         let (rules, nothing) = (self.log.rules, Carried::new());
         let sighting = |found: &Match| {
-            let mut sighting =
-                spot.sighting(rules, found, if line.program.is_some() { &nothing } else { &self.carried });
+            let mut sighting = spot.sighting(
+                rules,
+                found,
+                if spot.header.program.is_some() { &nothing } else { &self.carried },
+            );
             if rules.signals[found.signal].remembers {
                 self.remember(&sighting, spot.text);
             }
-            if let Some(object) = str::from_utf8(line.message).ok().and_then(event::object) {
+            if let Some(object) = str::from_utf8(spot.message()).ok().and_then(event::object) {
                 sighting.note("object", Value::Text(object.to_string().into()));
             }
             sighting
         };
-        rules.matcher.matches(line, patterns).iter().map(sighting).collect()
+        matches.iter().map(sighting).collect()
     }
 
-    fn other_sightings<'r>(&self, spot: &Spot<'_>, traced: bool, is_output: bool) -> Vec<Sighting<'r>> {
-        let keeps_errors = self.log.compares || matches!(self.log.kind, LogKind::Message | LogKind::Status);
-        let mut found = if keeps_errors && !traced {
-            comparison::sightings(self.log, spot, is_output)
-        } else {
-            Vec::new()
+    /// To compare two runs, anything that a provisioning command prints may be an error.
+    fn error<'r>(
+        &self,
+        text: &str,
+        spot: &Spot<'_>,
+        matches: &[Match],
+        is_output: bool,
+    ) -> Option<Sighting<'r>> {
+        let span =
+            if self.log.kind == LogKind::Message { whole_error(text, spot) } else { spot.message.clone() };
+        let message = &text.as_bytes()[span.clone()];
+        let severity = errors::explicit(spot.header.program, message);
+        let is_kept = match self.log.kind {
+            LogKind::Config => false,
+            _ if self.log.compares => severity.is_some() || is_output,
+            LogKind::Message => severity.is_some(),
+            _ => severity > Some(Severity::Mention),
         };
+        Some(is_kept.then(|| ErrorLine::of(self.log, message, severity, matches))??.sighting(spot, span))
+    }
+
+    fn other_sightings<'r>(&self, spot: &Spot<'_>) -> Vec<Sighting<'r>> {
+        let mut found = if self.log.compares { flags::sightings(spot) } else { Vec::new() };
         if self.log.family == "hostname" {
             let mut name = Sighting::new(Source::HostName, spot.message.clone(), None);
             name.note("name", Value::Span(spot.message.clone()));

@@ -34,7 +34,8 @@ fn a_report_opens_whole_in_any_order_of_its_keys() {
 
 #[test]
 fn json_lines_merge_whole() {
-    let rows = |text: &str| text.lines().map(|row| serde_json::from_str::<Value>(row).unwrap()).collect::<Value>();
+    let rows =
+        |text: &str| text.lines().map(|row| serde_json::from_str::<Value>(row).unwrap()).collect::<Value>();
     let merged = run(&["merge", "--format", "jsonl", &format!("{FIRST}/rows.jsonl")]);
     assert_holds_all_of(&rows(&merged.stdout), &rows(&read("rows.jsonl")));
 }

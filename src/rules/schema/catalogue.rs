@@ -21,6 +21,7 @@ pub(crate) struct Catalogue {
     pub harmless: Vec<Harmless>,
     pub steps: Vec<Step>,
     pub endpoints: Vec<Endpoint>,
+    pub grammar: super::grammar::Tables,
     /// `file:line` of each id.
     pub origins: BTreeMap<String, String>,
     /// Names that were replaced or switched off. Other entries may still mention them.
@@ -76,6 +77,10 @@ impl Catalogue {
             self.harmless.extend(file.harmless);
             self.steps.extend(file.step);
             self.endpoints.extend(file.endpoint);
+            self.grammar.programs.extend(file.program);
+            self.grammar.modes.extend(file.mode);
+            self.grammar.products.extend(file.product);
+            self.grammar.xids.extend(file.xid);
         }
         validate::entries(self, |id| seen.contains_key(id))
     }
@@ -90,6 +95,7 @@ impl Catalogue {
             self.harmless.retain(|harmless| harmless.id != id);
             self.steps.retain(|step| step.id != id);
             self.endpoints.retain(|endpoint| endpoint.id != id);
+            self.grammar.retire(id);
         }
     }
 
@@ -105,6 +111,7 @@ impl Catalogue {
             unless: rule.unless.clone(),
             programs: rule.programs.clone(),
             inherits: rule.inherits(),
+            opens_trace: rule.title.contains("{culprit"),
             ..signal(&rule.id, &rule.patterns, &rule.logs)
         });
         let harmless = self.harmless.iter().map(|line| signal(&line.id, &line.patterns, &line.logs));

@@ -5,6 +5,7 @@ mod catalogue;
 mod file;
 mod format_1;
 mod glob;
+pub(crate) mod grammar;
 mod kinds;
 mod literals;
 mod rule;

@@ -89,6 +89,38 @@ pub(crate) struct Overrides {
 }
 
 impl Rule {
+    /// A rule with no words and no conditions, for a line that no written rule knows.
+    pub(crate) fn event() -> Self {
+        Self {
+            id: String::new(),
+            category: Category::Unknown,
+            kind: Kind::Event,
+            scope: Scope::Node,
+            tier: Tier::Symptom,
+            when: Vec::new(),
+            patterns: Vec::new(),
+            unless: Vec::new(),
+            logs: Vec::new(),
+            programs: Vec::new(),
+            only: Filter::default(),
+            with: None,
+            lasts: None,
+            cleared_by: Vec::new(),
+            explains: Vec::new(),
+            confidence: None,
+            subject: None,
+            title: String::new(),
+            why: String::new(),
+            fix: Vec::new(),
+            owner: String::new(),
+            next_check: String::new(),
+            docs: Vec::new(),
+            matches: Vec::new(),
+            rejects: Vec::new(),
+            overrides: Overrides::default(),
+        }
+    }
+
     pub(crate) fn explains(&self, other: &Self) -> bool {
         self.id != other.id && self.explains.iter().any(|pattern| glob(pattern, &other.id))
     }
