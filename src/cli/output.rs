@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use anstream::AutoStream;
 use clap::ColorChoice;
 use serde::Serialize;
-use tempfile::NamedTempFile;
 
 use super::{Common, Failure};
+use crate::pending;
 use crate::render::Style;
 
 /// The width of text that goes to no terminal, and the most that is pleasant to read on one.
@@ -23,7 +23,7 @@ pub(super) struct Output {
 
 enum Sink {
     Stream(Box<dyn Write + Send>),
-    Pending(NamedTempFile, PathBuf),
+    Pending(File, PathBuf),
     /// The reader has gone, as `head` does.
     Closed,
 }
@@ -63,7 +63,7 @@ impl Output {
     pub(super) fn write(&mut self, text: &str) -> Result<(), Failure> {
         let writer: &mut dyn Write = match &mut self.sink {
             Sink::Stream(stream) => stream,
-            Sink::Pending(file, _) => file.as_file_mut(),
+            Sink::Pending(file, _) => file,
             Sink::Closed => return Ok(()),
         };
         match writer.write_all(text.as_bytes()).and_then(|()| writer.flush()) {
@@ -77,8 +77,8 @@ impl Output {
     pub(super) fn finish(mut self, text: &str) -> Result<(), Failure> {
         self.write(text)?;
         let Sink::Pending(file, path) = self.sink else { return Ok(()) };
-        let persisted = file.as_file().sync_all().and_then(|()| Ok(file.persist(path)?));
-        persisted.map(drop).map_err(|error| cannot_write(&self.name, &error))
+        let permissions = fs::metadata(&path).ok().map(|existing| existing.permissions());
+        pending::publish(file, &path, permissions).map_err(|error| cannot_write(&self.name, &error))
     }
 }
 
@@ -107,19 +107,12 @@ fn is_among<'a>(path: &Path, inputs: impl Iterator<Item = &'a PathBuf>) -> bool 
 }
 
 fn file_sink(path: &Path) -> io::Result<Sink> {
-    let existing = fs::metadata(path).ok();
     // Renaming would replace /dev/null, or a pipe.
-    if existing.as_ref().is_some_and(|it| !it.is_file()) {
+    if fs::metadata(path).is_ok_and(|it| !it.is_file()) {
         return Ok(Sink::Stream(Box::new(File::create(path)?)));
     }
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let create = |temporary: &Path| File::create_new(temporary);
-    let file =
-        tempfile::Builder::new().prefix(".aks-triage-").make_in(path.parent().unwrap_or(&path), create)?;
-    if let Some(existing) = existing {
-        file.as_file().set_permissions(existing.permissions())?;
-    }
-    Ok(Sink::Pending(file, path))
+    Ok(Sink::Pending(pending::create(&path)?, path))
 }
 
 fn cannot_write(name: &str, error: &io::Error) -> Failure {

@@ -8,6 +8,9 @@ mod tests;
 use crate::rules::schema::LogKind;
 use pattern::matches_any;
 
+/// What compressors add to a name.
+const COMPRESSED: [&str; 5] = [".gz", ".xz", ".zst", ".zstd", ".bz2"];
+
 /// A log that nodes are known to keep.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Place {
@@ -85,7 +88,7 @@ fn plain_name(name: &str) -> (String, bool) {
 
     let file = file.strip_prefix("k8s-").unwrap_or(file);
     let file = file.strip_prefix("truncated_").unwrap_or(file);
-    let file = file.strip_suffix(".gz").unwrap_or(file);
+    let file = COMPRESSED.iter().find_map(|ending| file.strip_suffix(ending)).unwrap_or(file);
     let file = file.strip_suffix(".txt").filter(|rest| rest.ends_with(".log")).unwrap_or(file);
     let current = std::iter::successors(Some(file), |file| without_rotation(file)).last().unwrap_or(file);
 

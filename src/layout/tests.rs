@@ -44,6 +44,7 @@ fn every_layout_names_the_same_logs() {
 #[test]
 fn rotations_share_a_family() {
     assert_all("syslog", &["syslog.1", "var/log/syslog.2.gz", "truncated_var_log_syslog.1"]);
+    assert_all("syslog", &["syslog.1.xz", "syslog-20250724.zst", "syslog.3.BZ2"]);
     assert_all("messages", &["messages-20240101", "messages-20240101.gz", "messages.1-2024010112"]);
     assert_all("cloud-init", &["cloud-init.log.1", "nodelogs/var_log_cloud-init.log"]);
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Remote;
+use super::ssh::Remote;
 
 /// Something to diagnose: a bundle, a directory, a log or an error message. Its content tells which.
 #[derive(Clone)]

@@ -1,10 +1,13 @@
 //! Bytes in: an archive, a directory, a file, stdin or SSH, as named, forward-only streams of UTF-8.
 //!
 //! `tree`, `zip`, `tar` and `ssh` list files. `unpack` tells each file's format by its content, and either
-//! recurses into it or hands it on. `reading` holds what they share: the limits and the losses.
+//! gives it to an archive's reader, along with itself for the files inside, or hands on its `text`. `reading` holds
+//! what they share: the limits and the losses.
 
 mod blob;
 mod capture;
+mod compression;
+mod digest;
 pub(crate) mod discover;
 mod format;
 mod input;
@@ -16,36 +19,25 @@ mod ssh;
 mod tar;
 #[cfg(test)]
 mod tests;
+mod text;
 mod tree;
 mod unpack;
 mod zip;
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use crate::error::Error;
-use crate::layout::Place;
-use crate::redact::Redacted;
 use crate::report::Problem;
 use blob::Blob;
 pub use input::Input;
 use input::Origin;
 pub use limits::Limits;
 use member::Member;
-use reading::Reading;
+pub(crate) use reading::Stream;
+use reading::{Reading, cannot_open};
 pub(crate) use ssh::{Bundle, Remote, digest_script};
-
-/// One file's content: unpacked, and UTF-8 if it was UTF-16.
-pub(crate) struct Stream<'a> {
-    /// The path from the input's root, with `!/` between nested archives.
-    pub name: String,
-    /// Which log it is, if its path or its first bytes tell.
-    pub place: Option<&'static Place>,
-    /// Whether the input is just this file, or stdin.
-    pub alone: bool,
-    pub bytes: &'a mut dyn Read,
-}
 
 /// Calls `each` once for every file that may be a log: in parallel and largest first where the input
 /// allows. An error from `each` costs only that file. Returns the losses, sorted.
@@ -71,7 +63,7 @@ pub(crate) fn salvage_zip(mut bytes: &[u8]) -> Result<Vec<Problem>, Error> {
     let limits = Limits { max_bytes: 16 << 20, max_entries: 1000, ..Limits::default() };
     let drain = |stream: Stream<'_>| io::copy(stream.bytes, &mut io::sink()).map(drop);
     let reading = Reading::new("fuzz.zip", &limits, &drain);
-    zip::read_in_order(&reading, &Member::alone("fuzz.zip"), &mut bytes);
+    zip::read_in_order(&reading, &Member::alone("fuzz.zip"), &mut bytes, unpack::stream);
     reading.finish()
 }
 
@@ -89,15 +81,4 @@ fn read_path(reading: &Reading<'_>, path: &Path) -> io::Result<()> {
         unpack::stream(reading, &member, &mut file);
     }
     Ok(())
-}
-
-fn cannot_open(name: &str, error: &io::Error) -> Error {
-    let input = Redacted::new(name);
-    match error.kind() {
-        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Error::NotFound { input },
-        io::ErrorKind::PermissionDenied => {
-            Error::Unreadable { input, why: Redacted::new(reading::NEEDS_SUDO) }
-        }
-        _ => Error::Unreadable { input, why: Redacted::new(&format!("{error}; give a file or a directory")) },
-    }
 }

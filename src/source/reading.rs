@@ -8,9 +8,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use parking_lot::Mutex;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
+use super::limits::Limits;
 use super::member::{self, Listed, Member};
-use super::{Limits, Stream};
 use crate::error::Error;
+use crate::layout::Place;
 use crate::redact::Redacted;
 use crate::report::Problem;
 
@@ -19,6 +20,20 @@ pub(super) const CUT_SHORT: &str = "it is cut short, and its rest is lost";
 
 /// Each level of nesting takes stack, so no flag raises the limit past this.
 const DEEPEST_NESTING: u32 = 64;
+
+/// One file's content: unpacked and, unless it is a binary journal, decoded.
+pub(crate) struct Stream<'a> {
+    /// The path from the input's root, with `!/` between nested archives.
+    pub name: String,
+    /// Which log it is, if its path or its first bytes tell.
+    pub place: Option<&'static Place>,
+    /// Whether the input is just this file, or stdin.
+    pub alone: bool,
+    pub bytes: &'a mut dyn Read,
+}
+
+/// How an archive's reader hands on each file in it, which may be an archive again.
+pub(super) type Unpack = fn(&Reading<'_>, &Member, &mut dyn Read);
 
 /// Why nothing more is read. The reason is kept in the [`Reading`].
 #[derive(Debug, thiserror::Error)]
@@ -68,6 +83,9 @@ impl<'a> Reading<'a> {
     }
 
     pub fn deliver(&self, member: &Member, is_empty: bool, bytes: &mut dyn Read) -> io::Result<()> {
+        if is_empty && member.alone {
+            return Err(self.refuse(|input| Error::Empty { input }).into());
+        }
         self.has_content.fetch_or(!is_empty, Relaxed);
         (self.each)(Stream { name: member.name.clone(), place: member.place, alone: member.alone, bytes })
     }
@@ -158,6 +176,15 @@ impl<'a> Reading<'a> {
             return Err(self.refuse(|input| Error::LimitExceeded { input, limit, unit, flag }));
         }
         Ok(())
+    }
+}
+
+pub(super) fn cannot_open(name: &str, error: &io::Error) -> Error {
+    let input = Redacted::new(name);
+    match error.kind() {
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Error::NotFound { input },
+        io::ErrorKind::PermissionDenied => Error::Unreadable { input, why: Redacted::new(NEEDS_SUDO) },
+        _ => Error::Unreadable { input, why: Redacted::new(&format!("{error}; give a file or a directory")) },
     }
 }
 

@@ -4,19 +4,23 @@ use std::cell::Cell;
 use std::io::{self, ErrorKind, Read};
 
 use super::member::Member;
-use super::reading::Reading;
-use super::unpack;
+use super::reading::{Reading, Unpack};
 
 /// The most that may stand between two files. The `tar` crate holds a long name in memory, at any size.
 const MAX_HEADERS: u64 = 1 << 20;
 
-pub(super) fn read(reading: &Reading<'_>, archive: &Member, bytes: &mut dyn Read) {
-    if let Err(error) = read_entries(reading, archive, bytes) {
+pub(super) fn read(reading: &Reading<'_>, archive: &Member, bytes: &mut dyn Read, unpack: Unpack) {
+    if let Err(error) = read_entries(reading, archive, bytes, unpack) {
         reading.lose_to_error(&archive.name, &error, true);
     }
 }
 
-fn read_entries(reading: &Reading<'_>, archive: &Member, bytes: &mut dyn Read) -> io::Result<()> {
+fn read_entries(
+    reading: &Reading<'_>,
+    archive: &Member,
+    bytes: &mut dyn Read,
+    unpack: Unpack,
+) -> io::Result<()> {
     let fence = Cell::new(MAX_HEADERS);
     let mut tar = tar::Archive::new(Fenced { bytes, position: 0, fence: &fence });
     for entry in tar.entries()? {
@@ -30,10 +34,10 @@ fn read_entries(reading: &Reading<'_>, archive: &Member, bytes: &mut dyn Read) -
         let has_content = kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse();
         if has_content && let Some(member) = archive.entry(&entry.path_bytes()) {
             reading.expect_bytes(entry.size())?;
-            unpack::stream(reading, &member, &mut entry);
+            unpack(reading, &member, &mut entry);
         }
     }
-    // A gzip wrapper checks its sum only at the very end.
+    // A compressor checks its sum only at the very end.
     io::copy(tar.into_inner().bytes, &mut io::sink()).map(drop)
 }
 

@@ -2,31 +2,28 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::bufread::MultiGzDecoder;
-
 use super::blob::Blob;
-use super::format::{self, Format, HEAD, UTF8_BOM};
+use super::compression::PACKED_BLOCK;
+use super::format::{self, Format, HEAD};
 use super::lookahead::Lookahead;
 use super::member::Member;
 use super::reading::Reading;
-use super::ssh::digest;
-use super::{capture, tar, zip};
+use super::{capture, digest, tar, text, zip};
 use crate::error::Error;
 use crate::layout;
 
-/// How much compressed input is read at a time.
-pub(super) const PACKED_BLOCK: usize = 64 << 10;
-
 const UNPACK_IT: &str = "unpack it first and give the result";
 const GIVE_TEXT: &str = "give the node's logs, or the error as plain text";
+const NOT_TEXT: &str = "binary data, or text in an encoding that is not read";
+const GIVE_UTF8: &str = "give the node's logs, or the error saved as UTF-8";
+const ONLY_NULS: &str = "nothing but NUL bytes";
 
 /// Reads a file that allows random access, which lets a zip's entries be read in parallel.
 pub(super) fn blob(reading: &Reading<'_>, member: &Member, blob: Blob<'_>) {
     let mut bytes = Lookahead::new(blob.at(0), HEAD);
-    if format::sniff(bytes.peek(HEAD)) == Format::Zip {
+    if format::sniff(bytes.peek(HEAD)) == Some(Format::Zip) {
         if reading.enter(member).is_ok() {
-            zip::read(reading, member, blob);
+            zip::read(reading, member, blob, stream);
         }
     } else if !member.alone || reading.expect_bytes(blob.len()).is_ok() {
         stream(reading, member, &mut bytes);
@@ -44,62 +41,64 @@ fn by_format(
     reading: &Reading<'_>,
     member: &Member,
     bytes: &mut dyn Read,
-    gunzipped: bool,
+    was_compressed: bool,
 ) -> io::Result<()> {
     let mut bytes = Lookahead::new(bytes, HEAD);
     match format::sniff(bytes.peek(HEAD)) {
-        Format::Zip => {
+        Some(Format::Zip) => {
             reading.enter(member)?;
-            zip::read_in_order(reading, member, &mut reading.meter_archive(bytes));
+            zip::read_in_order(reading, member, &mut reading.meter_archive(bytes), stream);
         }
-        Format::Tar => {
+        Some(Format::Tar) => {
             reading.enter(member)?;
-            tar::read(reading, member, &mut reading.meter_archive(bytes));
+            tar::read(reading, member, &mut reading.meter_archive(bytes), stream);
         }
-        Format::Gzip => {
-            // One gzip layer is part of a log or a tar. More of them are nesting.
+        Some(Format::Compressed(compression)) => {
+            // One compressed layer is part of a log or a tar. More of them are nesting.
             let mut member = member.clone();
-            if gunzipped {
+            if was_compressed {
                 reading.enter(&member)?;
                 member.depth += 1;
             }
             let packed = BufReader::with_capacity(PACKED_BLOCK, reading.meter_archive(bytes));
-            by_format(reading, &member, &mut MultiGzDecoder::new(packed), true)?;
+            by_format(reading, &member, &mut compression.decoder(packed), true)?;
         }
-        Format::Journal => log(reading, &Member { place: Some(layout::journal()), ..member.clone() }, bytes)?,
-        _ if member.place == Some(layout::journal()) => log(reading, member, bytes)?,
-        Format::Utf16(encoding) => {
-            let mut decoded = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(bytes);
-            log(reading, member, Lookahead::new(&mut decoded, HEAD))?;
+        format if format == Some(Format::Journal) || member.place == Some(layout::journal()) => {
+            let journal = Member { place: Some(layout::journal()), ..member.clone() };
+            reading.deliver(&journal, bytes.fill_buf()?.is_empty(), &mut reading.meter_log(bytes))?;
         }
-        Format::OtherArchive(what) if !member.alone => {
+        Some(Format::OtherArchive(what)) if !member.alone => {
             reading.lose(&member.name, &format!("it is {what}; unpack it first"), member.is_decisive());
         }
-        Format::OtherArchive(what) => not_logs(reading, member, what, UNPACK_IT),
-        Format::Foreign(what) => not_logs(reading, member, what, GIVE_TEXT),
-        // A known log may start with debris from a crash.
-        Format::Binary if member.place.is_none() => not_logs(reading, member, "binary data", GIVE_TEXT),
-        Format::Binary | Format::Text => log(reading, member, bytes)?,
+        Some(Format::OtherArchive(what)) => not_logs(reading, member, what, UNPACK_IT),
+        Some(Format::Foreign(what)) => not_logs(reading, member, what, GIVE_TEXT),
+        Some(Format::Journal) | None => log(reading, member, bytes)?,
     }
     Ok(())
 }
 
 fn log(reading: &Reading<'_>, member: &Member, mut bytes: Lookahead<&mut dyn Read>) -> io::Result<()> {
-    if bytes.peek(UTF8_BOM.len()).starts_with(UTF8_BOM) {
-        bytes.consume(UTF8_BOM.len());
+    let starts_with_nul = bytes.peek(1).starts_with(&[0]);
+    // Bytes count before they are decoded, or NULs would pass any limit.
+    let mut text = Lookahead::new(text::decode(reading.meter_log(bytes)), HEAD);
+    let is_empty = text.fill_buf()?.is_empty();
+    // A known log may start with debris from a crash.
+    let is_unknown = member.place.is_none();
+    if is_empty && starts_with_nul {
+        not_logs(reading, member, ONLY_NULS, "get a fresh copy");
+        if !is_unknown {
+            reading.lose(&member.name, &format!("it is {ONLY_NULS}"), member.is_decisive());
+        }
+    } else if is_unknown && format::is_binary(text.peek(HEAD)) {
+        not_logs(reading, member, NOT_TEXT, GIVE_UTF8);
+    } else if is_unknown && digest::is_digest(text.peek(HEAD)) {
+        digest::read(reading, member, &mut text, stream)?;
+    } else if let Some(folder) = capture::folder_of_loss_list(member) {
+        capture::read_loss_list(reading, folder, &mut text)?;
+    } else {
+        reading.deliver(member, is_empty, &mut text)?;
     }
-    let is_empty = bytes.fill_buf()?.is_empty();
-    if is_empty && member.alone {
-        return Err(reading.refuse(|input| Error::Empty { input }).into());
-    }
-    if member.place.is_none() && digest::is_digest(bytes.peek(HEAD)) {
-        return digest::read(reading, member, &mut bytes);
-    }
-    let mut bytes = reading.meter_log(bytes);
-    match capture::folder_of_loss_list(member) {
-        Some(folder) => capture::read_loss_list(reading, folder, &mut bytes),
-        None => reading.deliver(member, is_empty, &mut bytes),
-    }
+    Ok(())
 }
 
 /// Refuses the input if that is all it is. Beside logs, a screenshot or a program is no loss.

@@ -63,3 +63,22 @@ fn completions_and_the_man_page_know_the_flags() {
     assert!(run(&["generate", "completions", "bash"]).stdout.contains("--baseline"));
     assert!(run(&["generate", "man"]).stdout.contains(r"\-\-baseline"));
 }
+
+#[test]
+#[cfg(unix)]
+fn an_interrupt_leaves_no_file_behind() {
+    use std::io::Write;
+    use std::process::{Command, Stdio};
+
+    let folder = tempfile::tempdir().unwrap();
+    let mut child = Command::new(env!("CARGO_BIN_EXE_aks-triage"))
+        .args(["-o", text_of(&folder.path().join("report.txt")), "-"])
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
+    // More than a pipe holds, so the run has opened its output and is reading.
+    child.stdin.as_mut().unwrap().write_all(&b"Mar  4 10:00:09 node cron[1]: idle\n".repeat(30_000)).unwrap();
+    child.kill().unwrap();
+    assert_eq!(child.wait().unwrap().code(), None);
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
+}

@@ -60,6 +60,14 @@ fn banners_change_nothing() {
 }
 
 #[test]
+fn an_interrupted_capture_leaves_no_file_behind() {
+    let (fake, folder) = (Fake::with_ssh("kill -TERM $PPID"), tempfile::tempdir().unwrap());
+    let zip = folder.path().join("node.zip");
+    assert_eq!(fake.capture("/", &["node", "--save", zip.to_str().unwrap()]).status.code(), None);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+}
+
+#[test]
 fn links_and_pipes_are_treated_as_in_a_local_run() {
     let (fake, root, outside) = (Fake::with_ssh("exec sh"), healthy_node(), tempfile::tempdir().unwrap());
     let link = |target: &Path, name: &str| symlink(target, root.path().join(name)).unwrap();

@@ -1,24 +1,26 @@
 //! What one file is, by its name and its first bytes.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::path::Path;
 use std::sync::LazyLock;
 
-use flate2::read::MultiGzDecoder;
 use regex::Regex;
 
-use super::{Kind, name_of, ownership, skipped};
+use super::kind::{Kind, skipped};
+use super::ownership::{self, name_of};
 use crate::layout::{self, Classified};
 use crate::rules::schema::LogKind;
 use crate::source::format::{self, Format};
+use crate::source::text;
 
 pub(super) const SETTINGS: &str = "a script or settings";
 
 const HEAD: usize = 4096;
 
 /// Whatever such a file holds, it was meant as a bundle, so its damage must show.
-const ARCHIVE_ENDINGS: [&str; 4] = [".zip", ".tar", ".tgz", ".tar.gz"];
+const ARCHIVE_ENDINGS: [&str; 11] =
+    [".zip", ".tar", ".tgz", ".txz", ".tzst", ".tbz", ".tbz2", ".tar.gz", ".tar.xz", ".tar.zst", ".tar.bz2"];
 
 /// Zips by content.
 const DOCUMENT_ENDINGS: [&str; 6] = [".docx", ".xlsx", ".pptx", ".vsdx", ".odt", ".ods"];
@@ -54,16 +56,17 @@ pub(super) fn kind(path: &Path) -> io::Result<Option<Kind>> {
     let folder = path.parent().map(name_of).unwrap_or_default();
     let place = layout::classify(&format!("{folder}/{name}")).place();
     Ok(Some(match (format, place) {
-        (Format::Zip | Format::Tar, _) | (Format::OtherArchive(_) | Format::Gzip, None) => Kind::Archive,
+        (Some(Format::Zip | Format::Tar), _)
+        | (Some(Format::OtherArchive(_) | Format::Compressed(_)), None) => Kind::Archive,
         _ if name.starts_with('.') => return Ok(None),
-        (Format::Foreign(what), _) => skipped(what),
-        (Format::Text, _) if text.is_empty() => skipped("empty"),
+        (Some(Format::Foreign(what)), _) => skipped(what),
+        (None, _) if text.is_empty() && path.metadata()?.len() < HEAD as u64 => skipped("empty"),
         _ if starts_a_report(&text) => skipped("a report from aks-triage"),
         (_, Some(place)) if place.kind == LogKind::Config => {
             Kind::Fact { up: ownership::levels_up(path, place) }
         }
         (_, Some(place)) => Kind::Log { up: ownership::levels_up(path, place) },
-        (Format::Binary, None) => skipped("binary data"),
+        (None, None) if format::is_binary(text.as_bytes()) => skipped("binary data"),
         _ if layout::classify(&name) == Classified::Ignored => skipped(SETTINGS),
         _ if NOTES.iter().any(|start| name.starts_with(start)) => skipped("notes"),
         _ if ERROR_MARKS.iter().any(|mark| text.contains(mark)) => Kind::SavedError,
@@ -81,20 +84,22 @@ fn starts_a_report(text: &str) -> bool {
     PATTERN.as_ref().is_some_and(|pattern| pattern.is_match(text))
 }
 
-/// The format and the first text, under one layer of gzip. A gzip that gives nothing stays a gzip.
-fn head(path: &Path) -> io::Result<(Format, String)> {
-    let sniff = |bytes: &[u8]| format::sniff(bytes.get(..format::HEAD).unwrap_or(bytes));
+/// The format and the first text, under one compressed layer, unless that layer gives nothing.
+fn head(path: &Path) -> io::Result<(Option<Format>, String)> {
     let mut bytes = Vec::with_capacity(HEAD);
     let mut file = File::open(path)?;
     (&mut file).take(HEAD as u64).read_to_end(&mut bytes)?;
-    if sniff(&bytes) == Format::Gzip {
+    if let Some(Format::Compressed(compression)) = format::sniff(&bytes) {
         let mut unpacked = Vec::new();
-        let outcome = MultiGzDecoder::new(bytes.chain(file)).take(HEAD as u64).read_to_end(&mut unpacked);
+        let outcome = compression
+            .decoder(BufReader::new(bytes.chain(file)))
+            .take(HEAD as u64)
+            .read_to_end(&mut unpacked);
         if outcome.is_ok() || !unpacked.is_empty() {
             bytes = unpacked;
         }
     }
-    let format = sniff(&bytes);
-    let encoding = if let Format::Utf16(encoding) = format { encoding } else { encoding_rs::UTF_8 };
-    Ok((format, encoding.decode(&bytes).0.into_owned()))
+    let mut start = Vec::new();
+    text::decode(bytes.as_slice()).read_to_end(&mut start)?;
+    Ok((format::sniff(&bytes), String::from_utf8_lossy(&start).into_owned()))
 }

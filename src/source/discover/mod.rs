@@ -5,6 +5,7 @@
 //! logs, and everything else in it stands alone.
 
 mod content;
+mod kind;
 mod ownership;
 #[cfg(test)]
 mod tests;
@@ -14,10 +15,13 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::reading::NEEDS_SUDO;
+use super::reading::{self, NEEDS_SUDO};
 use super::tree;
 use crate::error::Error;
+pub(crate) use kind::Role;
+use kind::{Kind, skipped};
 pub(crate) use ownership::count_nodes;
+use ownership::name_of;
 
 /// Each level takes stack.
 const DEEPEST: usize = 100;
@@ -43,34 +47,6 @@ impl Found {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Role {
-    /// These files and folders together are one node.
-    Node(Vec<PathBuf>),
-    /// It is a node only if its diagnosis finds any sign of one.
-    Candidate,
-    /// It may hold nodes, and cannot be read for this reason.
-    Unreadable(String),
-    /// It is no node, for this reason.
-    Skipped(&'static str),
-}
-
-/// What the walk knows of a path that no node has claimed yet.
-enum Kind {
-    Archive,
-    /// A known log. Its node's folder is `up` levels above the folder being surveyed.
-    Log {
-        up: usize,
-    },
-    /// A file such as `etc/hostname`, which belongs to a node and does not make one.
-    Fact {
-        up: usize,
-    },
-    SavedError,
-    Text,
-    Settled(Role),
-}
-
 struct Item {
     path: PathBuf,
     kind: Kind,
@@ -78,7 +54,7 @@ struct Item {
 
 /// Everything at or under `root`, in order of path. A file is never skipped, since someone named it.
 pub(crate) fn discover(root: &Path) -> Result<Vec<Found>, Error> {
-    let cannot_open = |error| super::cannot_open(&root.to_string_lossy(), &error);
+    let cannot_open = |error| reading::cannot_open(&root.to_string_lossy(), &error);
     if content::is_report(root) {
         let why = "it is a report, with no logs; to join reports, use aks-triage merge".to_owned();
         return Ok(vec![Found { path: root.to_owned(), role: Role::Unreadable(why) }]);
@@ -261,10 +237,6 @@ fn node(path: PathBuf) -> Item {
     Item { kind: Kind::Settled(Role::Node(vec![path.clone()])), path }
 }
 
-fn skipped(why: &'static str) -> Kind {
-    Kind::Settled(Role::Skipped(why))
-}
-
 fn unreadable(path: PathBuf, error: &io::Error) -> Item {
     let why = match error.kind() {
         ErrorKind::PermissionDenied => NEEDS_SUDO.to_owned(),
@@ -272,9 +244,4 @@ fn unreadable(path: PathBuf, error: &io::Error) -> Item {
         kind => format!("it could not be opened ({kind}); get a fresh copy"),
     };
     Item { path, kind: Kind::Settled(Role::Unreadable(why)) }
-}
-
-/// The last component, in lower case.
-fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }

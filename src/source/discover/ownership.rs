@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use zip::ZipArchive;
 
-use super::name_of;
 use crate::layout::{self, Place};
 use crate::rules::schema::{LogKind, glob};
 
@@ -110,4 +109,9 @@ pub(crate) fn count_nodes<'a>(files: impl Iterator<Item = &'a str>) -> usize {
     };
     let folders: BTreeSet<_> = files.filter_map(folder_of).collect();
     folders.iter().filter(|folder| !folder.ancestors().skip(1).any(|above| folders.contains(above))).count()
+}
+
+/// The last component, in lower case.
+pub(super) fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }

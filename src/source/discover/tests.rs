@@ -231,3 +231,14 @@ fn nodes_in_one_input_are_counted_by_their_provisioning_logs() {
     assert_eq!(count(&["var/log/azure", "var/log/azure/aks", "var/lib/waagent/logs.zip!/var/log/azure"]), 1);
     assert_eq!(count(&["a.zip!/var/log/azure", "b.zip!/var/log/azure", "c"]), 3);
 }
+
+#[test]
+fn a_compressed_tar_is_a_node_and_a_compressed_rotation_is_a_log() {
+    let root = folder(&["a.tar.xz", "b.tar.zst", "c.tbz2", "d/syslog"]);
+    write(&root, "d/syslog.1.xz", include_bytes!("../../../testdata/archives/numbers.xz"));
+    write(&root, "d/syslog.2.zst", include_bytes!("../../../testdata/archives/numbers.zst"));
+    write(&root, "d/syslog.3.bz2", include_bytes!("../../../testdata/archives/numbers.bz2"));
+    let nodes =
+        ["a.tar.xz", "b.tar.zst", "c.tbz2", "d"].map(|name| Found::from(node(root.path().join(name))));
+    assert_eq!(discover(root.path()).unwrap(), nodes);
+}

@@ -1,16 +1,18 @@
 //! The zip that `--save` writes while the logs arrive.
 
+use std::fs::{File, Permissions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
+
+use crate::pending;
 
 /// A zip that only its owner can read, and that appears whole or not at all.
 pub(crate) struct Bundle {
     /// A failed write must not end the capture, so the error waits here for `finish`.
-    zip: io::Result<ZipWriter<NamedTempFile>>,
+    zip: io::Result<ZipWriter<File>>,
     path: PathBuf,
     is_empty: bool,
     is_complete: bool,
@@ -22,9 +24,7 @@ impl Bundle {
         if path.metadata().is_ok_and(|existing| !existing.is_file()) {
             return Err(io::Error::other("it is not a regular file"));
         }
-        let absolute = std::path::absolute(path)?;
-        let folder = absolute.parent().unwrap_or(&absolute).canonicalize()?;
-        let file = tempfile::Builder::new().prefix(".aks-triage-").tempfile_in(folder)?;
+        let file = pending::create(path)?;
         Ok(Self { zip: Ok(ZipWriter::new(file)), path: path.into(), is_empty: true, is_complete: false })
     }
 
@@ -49,16 +49,25 @@ impl Bundle {
             return Ok(None);
         }
         let file = self.zip?.finish()?;
-        file.as_file().sync_all()?;
         let beside = (1..).map(|number: u64| self.path.with_extension(format!("partial-{number}.zip")));
         let path =
             std::iter::once(self.path.clone()).chain(beside).find(|it| self.is_complete || !it.exists());
-        path.map(|path| Ok(file.persist(&path).map(|_| path)?)).transpose()
+        path.map(|path| pending::publish(file, &path, owner_only()).map(|()| path)).transpose()
     }
 
-    fn attempt(&mut self, step: impl FnOnce(&mut ZipWriter<NamedTempFile>) -> io::Result<()>) {
+    fn attempt(&mut self, step: impl FnOnce(&mut ZipWriter<File>) -> io::Result<()>) {
         if let Ok(Err(error)) = self.zip.as_mut().map(step) {
             self.zip = Err(error);
         }
     }
+}
+
+#[cfg(unix)]
+fn owner_only() -> Option<Permissions> {
+    Some(std::os::unix::fs::PermissionsExt::from_mode(0o600))
+}
+
+#[cfg(not(unix))]
+fn owner_only() -> Option<Permissions> {
+    None
 }

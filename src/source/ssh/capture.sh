@@ -78,7 +78,7 @@ send() {
     size=$((size + 0)) part=whole
     if [ "$size" -gt "$file_bytes" ]; then
         # The end of a packed file is useless without its start.
-        case $1 in *.gz | *.journal | *.journal~) part='head' ;; *) part='tail' ;; esac
+        case $1 in *.gz | *.xz | *.zst | *.bz2 | *.journal | *.journal~) part='head' ;; *) part='tail' ;; esac
         size=$file_bytes
     fi
     [ "$size" -le "$total_bytes" ] || { lose budget "$1"; return; }

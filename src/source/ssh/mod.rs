@@ -1,24 +1,20 @@
 //! A live node's logs, streamed through the operator's own `ssh`.
 //!
 //! `session` runs ssh and feeds it the `script`. The answer is cut into `frames`, from which `receiver`
-//! hands each file on, and into a `bundle`. For a node with no SSH, `digest` reads a far shorter answer.
+//! hands each file on, and into a `bundle`. For a node with no SSH, `digest.sh` prints a far shorter answer.
 
 mod advice;
 mod bundle;
-pub(super) mod digest;
 mod frames;
 mod receiver;
+mod remote;
 mod script;
 mod session;
 #[cfg(test)]
 mod tests;
 
-use std::ffi::OsString;
 use std::io::Read;
 use std::process::Command;
-use std::time::Duration;
-
-use parking_lot::Mutex;
 
 use super::reading::Reading;
 use crate::error::Error;
@@ -26,27 +22,10 @@ use crate::redact::Redacted;
 pub(crate) use bundle::Bundle;
 use frames::Frames;
 use receiver::{Ending, Receiver};
+pub(crate) use remote::Remote;
 use script::Bounds;
 pub(crate) use script::digest as digest_script;
 use session::Session;
-
-/// Hears of each block that arrives: its file, and its size.
-pub(crate) type Progress = Box<dyn Fn(&str, u64) + Send + Sync>;
-
-/// A node to capture.
-pub(crate) struct Remote {
-    pub destination: String,
-    /// The folder on the node that stands for `/`.
-    pub root: String,
-    pub ssh_args: Vec<OsString>,
-    /// For the login and the capture together.
-    pub timeout: Duration,
-    /// Whether someone is there to answer ssh.
-    pub may_prompt: bool,
-    /// Gets a copy of what arrives. Whoever put it here finishes it.
-    pub bundle: Mutex<Option<Bundle>>,
-    pub progress: Progress,
-}
 
 pub(super) fn read(reading: &Reading<'_>, remote: &Remote) -> Result<(), Error> {
     // Older clients paste the destination into a ProxyCommand, which a shell runs.

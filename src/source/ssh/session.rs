@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::Remote;
+use super::remote::Remote;
 
 const BLOCK: usize = 64 << 10;
 const BLOCKS_AHEAD: usize = 16;

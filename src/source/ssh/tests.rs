@@ -1,5 +1,9 @@
 use std::io::Read;
 
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
 use super::frames::{Frame, Frames, Part};
 use super::*;
 use crate::source::{Input, Limits, Stream};

@@ -78,6 +78,14 @@ fn deflate64_is_read() {
 }
 
 #[test]
+fn an_entry_of_another_method_is_named() {
+    let mut zip = zip_of(&[("syslog", LINE), ("messages", LINE)]);
+    patch(&mut zip, b"PK\x03\x04", 8, &[98]);
+    patch(&mut zip, b"PK\x01\x02", 10, &[98]);
+    assert!(read_zip(&zip).unwrap().problems[0].what.contains("compression method"));
+}
+
+#[test]
 fn entries_of_one_name_are_all_read() {
     let mut zip = zip_of(&[("syslog", LINE), ("SYSLOG", LINE)]);
     (0..2).for_each(|_| patch(&mut zip, b"SYSLOG", 0, b"syslog"));
@@ -85,11 +93,12 @@ fn entries_of_one_name_are_all_read() {
 }
 
 #[test]
-fn utf16_becomes_utf8_and_no_bom_remains() {
-    let text = "Set ExitCode to 5 and exit. Error: zurückgewiesen\r\n".repeat(300);
-    for marked in [format!("\u{feff}{text}"), text.clone()] {
-        let utf16 = |unit: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(unit).collect::<Vec<_>>();
-        for bytes in [utf16(u16::to_le_bytes), gzip(&utf16(u16::to_be_bytes)), marked.clone().into_bytes()] {
+fn utf16_becomes_utf8_and_no_mark_remains() {
+    let ascii = "Set ExitCode to 5 and exit.\r\n".repeat(300);
+    let any = "Ошибка доступа: zurückgewiesen\r\n".repeat(300);
+    for (saved, text) in [(format!("\u{feff}{any}"), &any), (ascii.clone(), &ascii)] {
+        let utf16 = |unit: fn(u16) -> [u8; 2]| saved.encode_utf16().flat_map(unit).collect::<Vec<_>>();
+        for bytes in [utf16(u16::to_le_bytes), gzip(&utf16(u16::to_be_bytes)), saved.clone().into_bytes()] {
             assert_eq!(read_bytes("paste", &bytes), Ok(Outcome::whole(&[("paste", text.as_bytes())])));
         }
     }
@@ -97,10 +106,18 @@ fn utf16_becomes_utf8_and_no_bom_remains() {
 
 #[test]
 fn odd_text_passes_unchanged() {
-    let after_crash = [&[0; 700], LINE].concat();
-    for bytes in [&after_crash[..], b"Gr\xfc\xdfe", b"\x1b[31merror\x1b[0m\x07\x08\x08\x08\x08", b"5"] {
+    for bytes in [&b"Gr\xfc\xdfe"[..], b"\x1b[31merror\x1b[0m\x07\x08\x08\x08\x08", b"5"] {
         assert_eq!(read_bytes("paste", bytes), Ok(Outcome::whole(&[("paste", bytes)])));
     }
+}
+
+#[test]
+fn nuls_are_dropped_and_a_log_of_nothing_else_is_lost() {
+    let crashed = [&[0; 700], LINE, &[0; 100_000], LINE, &[0]].concat();
+    let outcome =
+        read_zip(&zip_of(&[("syslog", &crashed), ("kern.log", &[0; 700]), ("sparse", &[0; 9])])).unwrap();
+    assert_eq!(outcome.files, Outcome::whole(&[("syslog", &LINE.repeat(2))]).files);
+    assert_eq!(outcome.losses(), [("kern.log", true)]);
 }
 
 #[test]
@@ -141,6 +158,9 @@ fn what_is_not_logs_is_named() {
     assert_eq!(refusal(b"7z\xbc\xaf\x27\x1c"), "a.log is a 7z archive; unpack it first and give the result");
     assert!(refusal(&gzip(b"%PDF-1.7")).contains("a PDF document"));
     assert!(refusal(&(0..=255).collect::<Vec<u8>>()).contains("binary data"));
+    let unmarked: Vec<u8> = "Ошибка доступа".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert!(refusal(&unmarked).contains("an encoding that is not read; "));
+    assert!(refusal(&[0; 600]).contains("nothing but NUL bytes"));
     for empty in [&b""[..], &gzip(b""), b"\xef\xbb\xbf", b"\xff\xfe"] {
         assert!(refusal(empty).starts_with("a.log is empty; "));
     }

@@ -1,12 +1,13 @@
 //! Builds inputs, and reads them as the scanner would.
 
+mod compressors;
 mod damage;
 mod formats;
 mod limits;
 mod trees;
 
 use std::collections::BTreeMap;
-use std::io::{Cursor, Seek, Write};
+use std::io::{Cursor, Read, Seek, Write};
 
 use parking_lot::Mutex;
 

@@ -72,9 +72,14 @@ pub(super) fn identity(resolved: &Path, _metadata: &Metadata) -> Identity {
 }
 
 /// Opens a resolved path. If a FIFO or a link has since taken its place, it neither waits nor follows.
+#[cfg(unix)]
 pub(super) fn open(resolved: &Path) -> io::Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK | libc::O_NOFOLLOW);
-    options.read(true).open(resolved)
+    use rustix::fs::{Mode, OFlags};
+    let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NONBLOCK | OFlags::NOFOLLOW;
+    Ok(rustix::fs::open(resolved, flags, Mode::empty())?.into())
+}
+
+#[cfg(not(unix))]
+pub(super) fn open(resolved: &Path) -> io::Result<File> {
+    File::open(resolved)
 }

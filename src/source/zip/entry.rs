@@ -1,41 +1,25 @@
-//! One zip entry's content: decompressed, and checked against its sum.
+//! One zip entry's losses: it cannot be opened, or its content does not have its sum.
 
-use std::io::{self, BufRead, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read};
 
-use deflate64::Deflate64Decoder;
 use flate2::Crc;
-use flate2::bufread::DeflateDecoder;
+use zip::result::ZipError;
 
-use super::header::{Header, Method};
 use crate::source::member::Member;
 use crate::source::reading::{CUT_SHORT, Reading};
 
-/// The decompressed form of `packed`, if there is a way to get it.
-pub(super) fn decoder<'a>(method: Method, packed: &'a mut dyn BufRead) -> Option<Box<dyn Read + 'a>> {
-    match method {
-        Method::Stored => Some(Box::new(packed)),
-        Method::Deflate => Some(Box::new(DeflateDecoder::new(packed))),
-        Method::Deflate64 => Some(Box::new(Deflate64Decoder::with_buffer(packed))),
-        Method::Encrypted | Method::Other => None,
+/// Records why an entry cannot be opened.
+pub(super) fn lose(reading: &Reading<'_>, member: &Member, error: ZipError) {
+    match error {
+        ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => reading.lose_to_encryption(member),
+        ZipError::CompressionMethodNotSupported(_) => lose_to_method(reading, member),
+        error => reading.lose_to_error(&member.name, &error.into(), member.is_decisive()),
     }
 }
 
-/// Like [`decoder`], and records the loss of an entry that cannot be decompressed.
-pub(super) fn unpacked<'a>(
-    reading: &Reading<'_>,
-    member: &Member,
-    header: &Header,
-    packed: &'a mut dyn BufRead,
-) -> Option<Box<dyn Read + 'a>> {
-    match header.method {
-        Method::Encrypted => reading.lose_to_encryption(member),
-        Method::Other => {
-            let what = "its compression method is not Deflate; unpack the zip and give the folder";
-            reading.lose(&member.name, what, member.is_decisive());
-        }
-        Method::Stored | Method::Deflate | Method::Deflate64 => {}
-    }
-    decoder(header.method, packed)
+pub(super) fn lose_to_method(reading: &Reading<'_>, member: &Member) {
+    let what = "its compression method is not Deflate; unpack the zip and give the folder";
+    reading.lose(&member.name, what, member.is_decisive());
 }
 
 /// Sums what is read through it.

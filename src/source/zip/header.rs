@@ -1,6 +1,10 @@
 //! The header in front of each zip entry (APPNOTE.TXT 4.3.7), and the signatures of the other records.
 
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, BufRead, Read};
+
+use deflate64::Deflate64Decoder;
+use flate2::bufread::DeflateDecoder;
+use zip::result::{ZipError, ZipResult};
 
 pub(super) const ENTRY: &[u8] = b"PK\x03\x04";
 pub(super) const DESCRIPTOR: &[u8] = b"PK\x07\x08";
@@ -10,18 +14,14 @@ pub(super) const ZIP64_LOCATOR: &[u8] = b"PK\x06\x07";
 pub(super) const END: &[u8] = b"PK\x05\x06";
 pub(super) const END_LEN: usize = 22;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Method {
-    Stored,
-    Deflate,
-    Deflate64,
-    Encrypted,
-    Other,
-}
+const STORED: u16 = 0;
+const DEFLATE: u16 = 8;
+const DEFLATE64: u16 = 9;
 
 pub(super) struct Header {
     pub name: Vec<u8>,
-    pub method: Method,
+    method: u16,
+    is_encrypted: bool,
     /// Whether the sum and sizes follow the data. They may then be zero here.
     pub has_descriptor: bool,
     pub crc: u32,
@@ -33,29 +33,35 @@ impl Header {
     pub fn read(bytes: &mut impl Read) -> io::Result<Self> {
         let mut fixed = [0; 30];
         bytes.read_exact(&mut fixed)?;
-        if !fixed.starts_with(ENTRY) {
-            return Err(io::Error::new(ErrorKind::InvalidData, "its header in the zip is damaged"));
-        }
         let short = |offset| u16_at(&fixed, offset).unwrap_or_default();
         let long = |offset| u32_at(&fixed, offset).unwrap_or_default();
         let (mut name, mut extra) = (vec![0; short(26).into()], vec![0; short(28).into()]);
         bytes.read_exact(&mut name)?;
         bytes.read_exact(&mut extra)?;
 
-        let flags = short(6);
-        let method = match short(8) {
-            _ if flags & 1 != 0 => Method::Encrypted,
-            0 => Method::Stored,
-            8 => Method::Deflate,
-            9 => Method::Deflate64,
-            _ => Method::Other,
-        };
         let size = |offset, zip64_offset| match long(offset) {
             u32::MAX => zip64_field(&extra).and_then(|field| u64_at(field, zip64_offset)).unwrap_or(0),
             size => size.into(),
         };
-        let has_descriptor = flags & 8 != 0;
-        Ok(Self { name, method, has_descriptor, crc: long(14), packed: size(18, 8), size: size(22, 0) })
+        let (is_encrypted, has_descriptor) = (short(6) & 1 != 0, short(6) & 8 != 0);
+        let (method, crc, packed, size) = (short(8), long(14), size(18, 8), size(22, 0));
+        Ok(Self { name, method, is_encrypted, has_descriptor, crc, packed, size })
+    }
+
+    /// Whether the decoder can find where the data ends.
+    pub fn is_self_ending(&self) -> bool {
+        !self.is_encrypted && [DEFLATE, DEFLATE64].contains(&self.method)
+    }
+
+    /// Decompresses `packed`, and takes no byte past the entry's end.
+    pub fn decoder<'a>(&self, packed: &'a mut dyn BufRead) -> ZipResult<Box<dyn Read + 'a>> {
+        match self.method {
+            _ if self.is_encrypted => Err(ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED)),
+            STORED => Ok(Box::new(packed)),
+            DEFLATE => Ok(Box::new(DeflateDecoder::new(packed))),
+            DEFLATE64 => Ok(Box::new(Deflate64Decoder::with_buffer(packed))),
+            other => Err(ZipError::CompressionMethodNotSupported(other)),
+        }
     }
 }
 

@@ -1,25 +1,31 @@
 //! Reads a zip front to back by its entries' own headers. This serves a zip that is cut short or has no
-//! directory, and one that arrives as a stream: on stdin, or inside another archive.
+//! directory, and one that arrives as a stream: on stdin, or inside another archive. The zip crate's own
+//! stream reader cannot: it stops at damage, and at an entry whose size follows its data.
 
 use std::io::{self, BufRead, ErrorKind, Read};
 
 use memchr::memmem;
 
 use super::entry::{self, Checksum};
-use super::header::{self, DESCRIPTOR, DIRECTORY_ENTRY, END, END_LEN, ENTRY, Header, Method};
+use super::header::{self, DESCRIPTOR, DIRECTORY_ENTRY, END, END_LEN, ENTRY, Header};
+use crate::source::compression::PACKED_BLOCK;
 use crate::source::lookahead::Lookahead;
 use crate::source::member::Member;
-use crate::source::reading::Reading;
-use crate::source::unpack::{self, PACKED_BLOCK};
+use crate::source::reading::{Reading, Unpack};
 
 /// The two sizes at the end of a descriptor take 8 bytes, or 16 in Zip64.
 const DESCRIPTOR_SIZES: u64 = 16;
 
 type Bytes<'a> = Lookahead<&'a mut dyn Read>;
 
-pub(in crate::source) fn read_in_order(reading: &Reading<'_>, archive: &Member, bytes: &mut dyn Read) {
+pub(in crate::source) fn read_in_order(
+    reading: &Reading<'_>,
+    archive: &Member,
+    bytes: &mut dyn Read,
+    unpack: Unpack,
+) {
     let mut bytes = Lookahead::new(bytes, PACKED_BLOCK);
-    match read_entries(reading, archive, &mut bytes) {
+    match read_entries(reading, archive, &mut bytes, unpack) {
         Ok(()) if has_end_record(&mut bytes) => {}
         Ok(()) => {
             reading.lose(&archive.name, "the zip's directory is cut short, but no file is missing", false)
@@ -32,7 +38,12 @@ pub(in crate::source) fn read_in_order(reading: &Reading<'_>, archive: &Member, 
 }
 
 /// Reads up to the directory.
-fn read_entries(reading: &Reading<'_>, archive: &Member, bytes: &mut Bytes<'_>) -> io::Result<()> {
+fn read_entries(
+    reading: &Reading<'_>,
+    archive: &Member,
+    bytes: &mut Bytes<'_>,
+    unpack: Unpack,
+) -> io::Result<()> {
     let mut expected_gap = 0;
     loop {
         if skip_to(bytes, &[ENTRY, DIRECTORY_ENTRY, END])? > expected_gap {
@@ -47,7 +58,7 @@ fn read_entries(reading: &Reading<'_>, archive: &Member, bytes: &mut Bytes<'_>) 
         }
         reading.count_entries(1)?;
         let header = Header::read(bytes)?;
-        read_entry(reading, archive.entry(&header.name).as_ref(), &header, bytes)?;
+        read_entry(reading, archive.entry(&header.name).as_ref(), &header, bytes, unpack)?;
         expected_gap = if header.has_descriptor { DESCRIPTOR_SIZES } else { 0 };
     }
 }
@@ -58,6 +69,7 @@ fn read_entry(
     member: Option<&Member>,
     header: &Header,
     bytes: &mut Bytes<'_>,
+    unpack: Unpack,
 ) -> io::Result<()> {
     if member.is_some() {
         reading.expect_bytes(header.size)?;
@@ -65,11 +77,11 @@ fn read_entry(
     // A writer that was killed has not gone back to fill in the sizes of its last entry.
     let sized = header.packed > 0 || (!header.has_descriptor && bytes.peek(2).starts_with(b"PK"));
     let content = if sized {
-        read_delimited(reading, member, header, &mut bytes.take(header.packed))?
-    } else if matches!(header.method, Method::Deflate | Method::Deflate64) {
-        read_self_ending(reading, member, header, bytes)
+        read_delimited(reading, member, header, &mut bytes.take(header.packed), unpack)?
+    } else if header.is_self_ending() {
+        read_self_ending(reading, member, header, bytes, unpack)
     } else {
-        read_delimited(reading, member, header, &mut UntilDescriptor { bytes, passed: 0, clear: 0 })?
+        read_delimited(reading, member, header, &mut UntilDescriptor { bytes, passed: 0, clear: 0 }, unpack)?
     };
     let (size, crc) = if header.has_descriptor {
         (None, read_descriptor_crc(bytes))
@@ -88,10 +100,12 @@ fn read_delimited(
     member: Option<&Member>,
     header: &Header,
     packed: &mut dyn BufRead,
+    unpack: Unpack,
 ) -> io::Result<Option<Checksum<io::Empty>>> {
     let content = member.and_then(|member| {
-        let mut content = Checksum::new(entry::unpacked(reading, member, header, packed)?);
-        unpack::stream(reading, member, &mut content);
+        let decoder = header.decoder(packed).map_err(|error| entry::lose(reading, member, error));
+        let mut content = Checksum::new(decoder.ok()?);
+        unpack(reading, member, &mut content);
         Some(content.detach())
     });
     io::copy(packed, &mut io::sink())?;
@@ -104,10 +118,11 @@ fn read_self_ending(
     member: Option<&Member>,
     header: &Header,
     bytes: &mut Bytes<'_>,
+    unpack: Unpack,
 ) -> Option<Checksum<io::Empty>> {
-    let mut content = Checksum::new(entry::decoder(header.method, bytes)?);
+    let mut content = Checksum::new(header.decoder(bytes).ok()?);
     if let Some(member) = member {
-        unpack::stream(reading, member, &mut content);
+        unpack(reading, member, &mut content);
     }
     // After a failure here, the search for the next entry reports the damage.
     io::copy(&mut reading.meter_archive(&mut content), &mut io::sink()).ok()?;

@@ -1,4 +1,4 @@
-//! The few lines that `digest.sh` prints, bare or in run-command's JSON reply.
+//! The few lines that `ssh/digest.sh` prints, bare or in run-command's JSON reply.
 //!
 //! Each line says where it stood in which log and how often, so the logs are rebuilt with blank lines for
 //! what was left out. They are then judged as a node's logs are, and evidence has its true file and line.
@@ -15,10 +15,8 @@ use std::io::{self, Read};
 use memchr::memmem;
 use serde_json::Value;
 
-use crate::logs::Stamp;
-use crate::source::member::Member;
-use crate::source::reading::Reading;
-use crate::source::unpack;
+use super::member::Member;
+use super::reading::{Reading, Unpack};
 
 const TITLE: &str = "aks-triage digest, version 1";
 /// Far more than run-command returns.
@@ -39,14 +37,15 @@ struct Picked<'a> {
     text: &'a str,
 }
 
-pub(in crate::source) fn is_digest(head: &[u8]) -> bool {
+pub(super) fn is_digest(head: &[u8]) -> bool {
     memmem::find(head, TITLE.as_bytes()).is_some()
 }
 
-pub(in crate::source) fn read(
+pub(super) fn read(
     reading: &Reading<'_>,
     digest: &Member,
     bytes: &mut dyn Read,
+    unpack: Unpack,
 ) -> io::Result<()> {
     let mut reply = Vec::new();
     bytes.take(MAX_BYTES).read_to_end(&mut reply)?;
@@ -63,7 +62,7 @@ pub(in crate::source) fn read(
             let rebuilt = rebuild(&lines.filter_map(Picked::parse).collect::<Vec<_>>(), room);
             room = room.saturating_sub(rebuilt.len());
             has_lines |= !rebuilt.is_empty();
-            unpack::stream(reading, &log, &mut rebuilt.as_bytes());
+            unpack(reading, &log, &mut rebuilt.as_bytes());
         }
     }
     let what = if has_lines { ONLY_A_DIGEST } else { "the digest holds no log lines; give the whole reply" };
@@ -89,9 +88,12 @@ impl<'a> Picked<'a> {
         (first <= last).then_some(Self { first, last, count, first_time, text })
     }
 
+    /// The line with the first time in place of its own, which has as many words.
     fn first_text(&self) -> String {
-        let after_time = Stamp::parse(self.text.as_bytes()).map(|(_, rest)| String::from_utf8_lossy(rest));
-        self.first_time.zip(after_time).map_or(self.text.into(), |(time, rest)| format!("{time}{rest}"))
+        let Some(time) = self.first_time else { return self.text.into() };
+        let after_word = |text: &'a str| text.trim_start().trim_start_matches(|c| c != ' ');
+        let rest = time.split_whitespace().fold(self.text, |rest, _| after_word(rest));
+        format!("{time}{rest}")
     }
 
     /// Where the repeats between the first and the last stood, if they came at an even pace.
