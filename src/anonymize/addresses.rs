@@ -2,7 +2,8 @@
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 
-use super::{Found, Pattern, alias, compile, ends_with_any, replace};
+use super::alias::alias;
+use super::pattern::{Found, Pattern, compile, ends_with_any, replace};
 
 /// Azure's wire server and resolver, public resolvers, and the names of the private ranges.
 const SHARED: [&str; 7] =

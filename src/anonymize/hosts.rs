@@ -1,6 +1,8 @@
 //! Host names and e-mail addresses, told from file names, unit names and sysctl keys.
 
-use super::{Found, Pattern, alias, compile, ends_with_any, replace};
+use super::alias::alias;
+use super::nodes::is_node;
+use super::pattern::{Found, Pattern, compile, ends_with_any, replace};
 
 /// Domains whose names are the same for everyone.
 const PUBLIC: &str = "aka.ms aks.azure.com acs-mirror.azureedge.net aptdocker.azureedge.net \
@@ -89,7 +91,7 @@ fn has_top_level(name: &str) -> bool {
 pub(super) fn host(name: &str) -> Option<String> {
     let name = name.to_ascii_lowercase();
     let is_address = name.rsplit('.').next().is_some_and(|last| last.bytes().all(|b| b.is_ascii_digit()));
-    if is_address || name == "localhost" || super::names::is_node(&name) {
+    if is_address || name == "localhost" || is_node(&name) {
         return None;
     }
     let (kind, tail) = if let Some(domain) = domain_in(API_SERVERS, &name) {

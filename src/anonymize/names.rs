@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{Pattern, alias, compile, digest, ends_with_any, hosts, replace};
+use super::alias::alias;
+use super::hosts;
+use super::nodes::{is_node, pool};
+use super::pattern::{Pattern, compile, ends_with_any, replace};
 use crate::layout;
 use crate::report::Report;
-
-/// A Linux node, its scale set or its network card: the pool, then the cluster's number.
-static NODE: Pattern = Pattern::new(|| compile(r"(aks|k8s)-([a-z][a-z0-9]*)-(\d{8,})"));
 
 /// A name in a resource id, after what says that it is one.
 static RESOURCE: Pattern = Pattern::new(|| {
@@ -48,6 +48,7 @@ impl Names {
             .flat_map(|fact| [&fact.node, &fact.baseline].map(|value| (fact.name.as_str(), value.as_ref())));
         for (name, value) in [("node", report.node.name.as_ref())]
             .into_iter()
+            .chain(report.nodes.iter().map(|node| ("node", Some(&node.name))))
             .chain(report.node.facts())
             .chain(facts)
             .chain(differences)
@@ -61,7 +62,9 @@ impl Names {
 
     fn learn_fact(&mut self, name: &str, value: &str) {
         match name {
-            "node" if !is_node(value) && value != "localhost" => self.learn(value, alias("node", value)),
+            // Resource Manager may know an instance by its number alone.
+            "node" if value == "localhost" || value.bytes().all(|b| b.is_ascii_digit()) => {}
+            "node" if !is_node(value) => self.learn(value, alias("node", value)),
             "pool" => self.learn(value, pool(value)),
             "host" | "proxy" | "registry" => {
                 let host = value.split(':').next().unwrap_or(value);
@@ -172,34 +175,6 @@ pub(super) fn input(path: &str) -> String {
             || part.strip_suffix(".status").is_some_and(|number| number.parse::<u32>().is_ok())
     };
     if components(path).all(is_standard) { path.to_owned() } else { alias("input", path) }
-}
-
-pub(super) fn is_node(name: &str) -> bool {
-    !name.contains('.') && NODE.find(name.as_bytes()).is_some_and(|node| node.start() == 0)
-}
-
-/// An alias with no hyphen, so that a node's alias keeps the form of a node's name.
-fn pool(name: &str) -> String {
-    if name.eq_ignore_ascii_case("master") { name.to_owned() } else { format!("pool{}", digest(name)) }
-}
-
-/// The instance number stays, so that the nodes of a pool are still told apart and in order.
-pub(super) fn nodes(text: &str) -> String {
-    static WINDOWS_NODE: Pattern =
-        Pattern::new(|| compile(r"\b(?:aks[a-z][a-z0-9]{0,5}000[0-9a-z]{3}|\d{4,5}k8s\d{3,})\b"));
-    let text = replace(text, &NODE, |node| {
-        Some(format!("{}-{}-{}", node.group(1), pool(node.group(2)), digest(node.group(3))))
-    });
-    replace(&text, &WINDOWS_NODE, |node| Some(alias("node", node.text)))
-}
-
-/// Pools in node labels, and the resource groups that AKS names after a cluster.
-pub(super) fn pools(text: &str) -> String {
-    static LABEL: Pattern = Pattern::new(|| compile(r"(agentpool=)([a-z][a-z0-9]*)|\bMC_[\w.-]+_[a-z0-9]+"));
-    replace(text, &LABEL, |found| match found.group(1) {
-        "" => Some(alias("group", found.text)),
-        label => Some(label.to_owned() + &pool(found.group(2))),
-    })
 }
 
 /// The resource groups and resource names in Azure resource ids.

@@ -1,3 +1,6 @@
+use serde_json::json;
+
+use super::pattern::{compile, replace};
 use super::*;
 use crate::report::samples::{crowded, failed, filled_with, text};
 
@@ -125,4 +128,33 @@ fn a_quote_stays_within_its_limit() {
     let quote = quoted(&"10.1.0.4 ".repeat(44));
     assert_eq!(quote.chars().count(), 400);
     assert!(quote.ends_with('…') && !quote.contains("10.1"));
+}
+
+#[test]
+fn reaches_episodes_nodes_and_unexplained_lines() {
+    let names =
+        ["aks-web-40318876-vmss000002", "billing-7", "akswin000001", "ledger.contoso.com", "shopset_3"];
+    let title = format!("{} lost proxy.contoso.com", names.join(" and "));
+    let cause = json!({"rule": "dns.contoso.io", "category": "dns", "confidence": "high", "title": title});
+    let mut report = serde_json::to_value(failed()).unwrap();
+    report["episodes"] = json!([{"kind": "not-ready", "start": "2024-06-13T03:08:11Z", "end": "2024-06-13T03:19:40Z", "title": title, "cause": cause}]);
+    report["nodes"] = names.map(|name| json!({"name": name, "verdict": "failed", "cause": cause})).into();
+    report["unexplained"] =
+        json!([{"program": "sync@10.1.0.4", "evidence": report["causes"][0]["evidence"][0]}]);
+    report["unexplained"][0]["evidence"]["text"] = title.into();
+    let before: Report = serde_json::from_value(report).unwrap();
+    let after = anonymize(before.clone());
+
+    let aliases: Vec<&str> = after.nodes.iter().map(|node| node.name.as_str()).collect();
+    assert_eq!(aliases[0], after.node.name.as_deref().unwrap());
+    assert_eq!(without_hashes(&aliases[1..].join(" ")), "node-# node-# host-# node-#");
+    let title = format!("{} lost {}", aliases.join(" and "), quoted("proxy.contoso.com"));
+    let (episode, line) = (&after.episodes[0], &after.unexplained[0]);
+    for cause in [&episode.cause, &after.nodes[1].cause].map(|cause| cause.as_ref().unwrap()) {
+        assert_eq!((cause.rule.as_str(), cause.title.as_str()), ("dns.contoso.io", title.as_str()));
+    }
+    assert_eq!([episode.title.as_str(), line.evidence.text.as_str()], [&title, &title]);
+    assert_eq!(without_hashes(line.program.as_ref().unwrap()), "sync@private-ip-#");
+    assert_eq!((episode.start, episode.end), (before.episodes[0].start, before.episodes[0].end));
+    assert_eq!(after.symptoms[0].cause, before.symptoms[0].cause);
 }
