@@ -1,11 +1,24 @@
 //! Secrets that are known by the command that carries them.
 
 use super::syntax::{self, REACH, byte, byte_before, contains, has, skip, skip_back, skip_gap, slice};
-use super::{Span, keys, shapes};
+use super::{Span, keys, shapes, values};
 
 /// Commands that read a password from the `echo` before them in a pipeline.
 const PASSWORD_READERS: [&str; 6] =
     ["realm join", "adcli join", "kinit", "chpasswd", "--password-stdin", "--stdin-password"];
+
+/// Short options that take a password, and the words of the commands in which they do.
+#[rustfmt::skip]
+const PASSWORD_OPTIONS: [(u8, &[&str]); 5] = [
+    (b'p', &["login", "sshpass", "mongo", "mongosh", "mongodump", "mongorestore", "cqlsh", "certutil", "useradd"]),
+    (b'P', &["sqlcmd", "bcp", "zip", "unzip", "mosquitto_pub", "mosquitto_sub"]),
+    (b'a', &["redis-cli", "valkey-cli", "http"]),
+    (b'w', &["ldapsearch", "ldapadd", "ldapmodify", "ldapwhoami"]),
+    (b's', &["omsadmin", "onboard_agent"]),
+];
+
+/// These take a password only if it is attached to `-p`.
+const MYSQL: [&str; 4] = ["mysql", "mysqladmin", "mysqldump", "mariadb"];
 
 /// The short options of curl that take no value.
 const CURL_SWITCHES: &[u8] = b"46GIJLNORSfgijklnqsv";
@@ -19,7 +32,29 @@ pub(super) fn secret_after(text: &[u8], word: &Span) -> Option<Span> {
             keys::flag_value(text, at)?
         }
         b"-u" | b"-U" | b"--user" | b"--proxy-user" | b"--creds" => after_user(text, word.end)?,
-        [b'-', b'p', attached @ ..] if follows(text, word.start, &["login", "sshpass"]) => {
+        b"-b" if follows(text, word.start, &["curl"]) => {
+            keys::flag_value(text, word.end).filter(|it| slice(text, it.clone()).contains(&b'='))?
+        }
+        // OpenSSL's `-passin pass:value`.
+        b"pass"
+            if has(text, word.end, ":")
+                && !has(text, word.end, ": ")
+                && byte_before(text, word.start) == b' ' =>
+        {
+            syntax::value(text, word.end + 1)
+        }
+        b"BY" | b"by" if syntax::has_before(text, word.start, "identified ") => {
+            keys::flag_value(text, word.end).filter(|it| it.start > word.end + 1)?
+        }
+        b"login" if syntax::has_before(text, word.start, "vault ") => last_argument(text, word)?,
+        b"add-mask" if has(text, word.end, "::") => syntax::value(text, word.end + 2),
+        b"htpasswd" | b"chpasswd" | b"net" | b"rabbitmqctl" | b"--password-stdin" => {
+            last_argument(text, word)?
+        }
+        [b'-', b'p', ..] if byte(text, word.start + 2) != b' ' && follows(text, word.start, &MYSQL) => {
+            syntax::value(text, word.start + 2)
+        }
+        [b'-', option, attached @ ..] if takes_password(text, word.start, *option) => {
             match byte(text, word.start + 2) {
                 b' ' | b'\n' => keys::flag_value(text, word.end)?,
                 b'=' => syntax::value(text, word.end + 1),
@@ -39,7 +74,25 @@ pub(super) fn secret_after(text: &[u8], word: &Span) -> Option<Span> {
         }
         _ => return None,
     };
-    (!syntax::is_placeholder(slice(text, secret.clone()))).then_some(secret)
+    (!values::is_placeholder(slice(text, secret.clone()))).then_some(secret)
+}
+
+fn takes_password(text: &[u8], at: usize, option: u8) -> bool {
+    PASSWORD_OPTIONS.iter().any(|(known, commands)| *known == option && follows(text, at, commands))
+}
+
+/// The last argument of `program` that looks like a password, where only its position would tell.
+fn last_argument(text: &[u8], program: &Span) -> Option<Span> {
+    let end = skip(syntax::within_reach(text, program.end), program.end, |b| !b"\n|;".contains(&b));
+    let command = slice(text, program.end..end);
+    let is_password = |word: &Span| {
+        !slice(command, word.clone()).contains(&b'\\') && values::looks_made_up(slice(command, word.clone()))
+    };
+    let takes_one = slice(text, program.clone()) != b"net" || has(command, 0, " use");
+    let word = syntax::runs(command, |b| b != b' ' && !syntax::is_quote(b))
+        .filter(|it| takes_one && is_password(it))
+        .last()?;
+    Some(program.end + word.start..program.end + word.end)
 }
 
 /// Whether the flag at `at` belongs to a command with one of `words` in it, such as `login`.
@@ -71,7 +124,8 @@ fn password_at(text: &[u8], start: usize) -> Option<Span> {
     let user = syntax::after_quote(text, start).unwrap_or(start);
     let colon = skip(syntax::within_reach(text, user), user, |b| syntax::is_name(b) || b".@\\".contains(&b));
     let is_user = slice(text, user..colon).iter().any(u8::is_ascii_alphabetic);
-    (is_user && byte(text, colon) == b':').then(|| colon + 1..syntax::value(text, start).end)
+    // Samba parts the two with `%`.
+    (is_user && b":%".contains(&byte(text, colon))).then(|| colon + 1..syntax::value(text, start).end)
 }
 
 /// What `echo` prints, if that is base64 or a password for a command near by.

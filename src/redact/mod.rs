@@ -1,18 +1,26 @@
 //! The only way that log text enters a report or a `tracing` line.
 //!
 //! Text is stripped of `controls`, then searched as written and in each of its `views`: by `shapes` for
-//! secrets that can be told by their looks, and by `keys`, `commands` and `urls` for those that only their
-//! place gives away. The scanners are written by hand, as compiling regexes would outlast a whole diagnosis.
+//! secrets that can be told by their looks, by `keys`, `pairs`, `commands`, `traces` and `urls` for those that
+//! only their place gives away, and by `repeats` for wherever else these stand. The scanners are written by hand,
+//! as compiling regexes would outlast a whole diagnosis.
 
 mod commands;
 mod controls;
+mod headers;
 mod keys;
+mod labels;
+mod names;
+mod pairs;
 mod passage;
+mod repeats;
 mod shapes;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod traces;
 mod urls;
+mod values;
 mod views;
 
 use std::fmt;
@@ -62,15 +70,20 @@ impl Redacted {
 
 /// Where the secrets are: in order, apart from each other, and on character boundaries.
 fn find_secrets(text: &str) -> Vec<Span> {
-    let mut found = views::search(text.as_bytes(), |view, found| {
+    let mut found = views::search(text.as_bytes(), |view, lines, found| {
         shapes::find(view, found);
         urls::find(view, found);
         for word in syntax::runs(view, syntax::is_name) {
-            // Skipping the words inside a secret keeps time linear.
-            if found.last().is_none_or(|secret| !secret.contains(&word.start)) {
-                found.extend(keys::secret_after(view, &word).or_else(|| commands::secret_after(view, &word)));
+            // Skipping the words inside a secret keeps time linear. Its last may be the label of another.
+            if found.last().is_none_or(|secret| word.start < secret.start || word.end >= secret.end) {
+                let scanners = [keys::secret_after, pairs::secret_after, commands::secret_after];
+                found.extend(scanners.iter().find_map(|secret_after| secret_after(view, &word)));
             }
         }
+        if lines == views::Lines::Apart {
+            traces::find(view, found);
+        }
+        repeats::find(view, found);
     });
     found.sort_unstable_by_key(|span| span.start);
     let mut secrets: Vec<Span> = Vec::new();

@@ -1,7 +1,12 @@
 //! Secrets that are known by their looks: tokens, PEM bodies, base64 and random strings.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+
 use super::Span;
-use super::syntax::{self, alphanumerics_and, byte, byte_before, has, has_before, skip, skip_back, slice};
+use super::syntax::{
+    self, alphanumerics_and, byte, byte_before, has, has_before, message_start, skip, skip_back, slice,
+};
 
 /// The shortest run that is looked at.
 const MIN_TOKEN: usize = 8;
@@ -26,6 +31,7 @@ pub(super) fn find(text: &[u8], found: &mut Vec<Span>) {
         found.extend(
             memchr::memchr_iter(b'.', bytes).filter_map(|dot| bootstrap_token(text, token.start + dot)),
         );
+        found.extend(parts(is_url_safe).filter(|part| has_issuers_prefix(slice(text, part.clone()))));
         if token.len() >= MIN_RANDOM {
             found.extend(parts(is_url_safe).filter(|part| is_opaque_token(slice(text, part.clone()))));
         }
@@ -81,6 +87,27 @@ fn bootstrap_token(text: &[u8], dot: usize) -> Option<Span> {
         _ => false,
     };
     is_token.then_some(start..end)
+}
+
+/// The tokens of GitHub, GitLab, Slack, Vault, Docker Hub, npm and Stripe.
+fn has_issuers_prefix(token: &[u8]) -> bool {
+    const PREFIXES: [&str; 12] = [
+        "ghp_",
+        "gho_",
+        "ghs_",
+        "github_pat_",
+        "glpat-",
+        "xoxb-",
+        "xoxp-",
+        "hvs.",
+        "dckr_pat_",
+        "npm_",
+        "sk_live_",
+        "sk_test_",
+    ];
+    token.len() >= MIN_BASE64
+        && PREFIXES.iter().any(|prefix| token.starts_with(prefix.as_bytes()))
+        && token.iter().any(u8::is_ascii_digit)
 }
 
 /// An Entra ID client secret, old or new, or a refresh token.
@@ -142,22 +169,13 @@ fn is_upper_cased(token: &[u8]) -> bool {
 
 /// Whether `token` is the base64 of printable ASCII. Words and paths all but never are.
 pub(super) fn decodes_to_text(token: &[u8]) -> bool {
-    let (mut bits, mut held) = (0_u32, 0);
-    token.iter().all(|&b| {
-        let sextet = match b {
-            b'A'..=b'Z' => b - b'A',
-            b'a'..=b'z' => b - b'a' + 26,
-            b'0'..=b'9' => b - b'0' + 52,
-            b'+' => 62,
-            _ => 63,
-        };
-        bits = bits << 6 | u32::from(sextet);
-        held += 6;
-        held < 8 || {
-            held -= 8;
-            matches!(bits >> held & 0xff, 0x20..=0x7e | 0x0a | 0x0d)
-        }
-    })
+    let is_text = |groups: &[u8]| {
+        STANDARD_NO_PAD
+            .decode(groups)
+            .is_ok_and(|bytes| bytes.iter().all(|b| matches!(b, b' '..=b'~' | b'\n' | b'\r')))
+    };
+    // Only whole groups decode wherever the text was cut. Words and paths fail in the first few.
+    slice(token, 0..token.len() / 4 * 4).chunks(16).all(is_text)
 }
 
 /// Adds `blob` and the lines that it runs on over. Returns where it ends.
@@ -181,16 +199,6 @@ fn run_on(text: &[u8], mut blob: Span, found: &mut Vec<Span>) -> usize {
             return end;
         }
     }
-}
-
-/// Where the message of the line at `start` begins, past a syslog or container log prefix.
-fn message_start(text: &[u8], start: usize) -> usize {
-    let start = syntax::after_margin(text, start);
-    let head = slice(text, start..syntax::line_end(syntax::within_reach(text, start), start));
-    let after = |end: &str| memchr::memmem::find(head, end.as_bytes()).map(|at| start + at + end.len());
-    let prefix_end = after("]: ")
-        .or_else(|| after(": ").or_else(|| after(" F ")).filter(|_| syntax::starts_record(text, start)));
-    prefix_end.map_or(start, |end| syntax::after_margin(text, end))
 }
 
 /// The line before the `-----END` at `end`: it may be too short to be known by its looks.

@@ -103,30 +103,20 @@ pub(super) fn is_word(text: &[u8]) -> bool {
     !text.is_empty() && text.iter().enumerate().all(fits)
 }
 
-/// Whether a value only stands for a secret: `<secret>`, `$TOKEN`, `***`, `false`, an exit code, a file.
-pub(super) fn is_placeholder(value: &[u8]) -> bool {
-    const DIRECTORIES: [&str; 9] =
-        ["/etc/", "/var/", "/run/", "/opt/", "/usr/", "/tmp/", "/home/", "/root/", "c:\\"];
-    let is_variable = |name: &[u8]| name.iter().all(|b| b.is_ascii_uppercase() || b"_{}".contains(b));
-    let value = slice(value, 0..skip_back(value, value.len(), |b| b".)`".contains(&b)));
-    match value {
-        _ if value.len() > REACH => false,
-        [b'<', name @ .., b'>'] | [b'{', name @ .., b'}'] if is_word(name) || is_variable(name) => true,
-        [b'$', b'(', command @ ..] if is_word(command) => true,
-        [b'$', name @ ..] if is_variable(name) => true,
-        _ => {
-            value.iter().all(|b| b"*{}[]".contains(b))
-                || (value.len() <= 3 && value.iter().all(u8::is_ascii_digit))
-                || is_any(value, &["true", "false", "null", "nil", "none", "redacted"])
-                || DIRECTORIES.iter().any(|directory| has(value, 0, directory))
-        }
-    }
-}
-
 /// Where the text of the line at `start` begins, past indentation and `>` quoting.
 pub(super) fn after_margin(text: &[u8], start: usize) -> usize {
     let end = skip(text, start, |b| matches!(b, b' ' | b'>'));
     skip_back(text, end, |b| b == b'>')
+}
+
+/// Where the message of the line at `start` begins, past a syslog or container log prefix.
+pub(super) fn message_start(text: &[u8], start: usize) -> usize {
+    let start = after_margin(text, start);
+    let head = slice(text, start..line_end(within_reach(text, start), start));
+    let after = |end: &str| memchr::memmem::find(head, end.as_bytes()).map(|at| start + at + end.len());
+    let prefix_end =
+        after("]: ").or_else(|| after(": ").or_else(|| after(" F ")).filter(|_| starts_record(text, start)));
+    prefix_end.map_or(start, |end| after_margin(text, end))
 }
 
 /// Whether a traced command, a time stamp or a klog header stands at `at`.
@@ -200,12 +190,26 @@ fn bare_value(text: &[u8], start: usize) -> Span {
         b'"' | b'\'' => b" \n,;:)]}\\\"'".contains(&byte(text, at + 1)),
         b'\\' => ["\\n+", "\\r\\n", "\\u0026"].iter().any(|escape| has(text, at, escape)),
         b'&' | b';' | b',' | b':' if matches!(byte(text, at + 1), b' ' | b'\n') => true,
+        // Go's lists and fields: `Args:[--token value],Ports:`.
+        b'#' => has(text, at, "#012"),
+        b']' => b",}".contains(&byte(text, at + 1)),
+        b',' if is_go_field(text, at + 1) => true,
         b'&' | b';' | b',' => {
             let name = at + 1..skip(text, at + 1, is_name);
-            byte(text, name.end) == b'=' && is_word(slice(text, name))
+            let is_long_name = name.len() > 5 && !slice(text, name.clone()).iter().any(u8::is_ascii_digit);
+            byte(text, name.end) == b'=' && (is_long_name || is_word(slice(text, name)))
         }
         _ => rest(text, at).starts_with("…".as_bytes()),
     };
     let end = (start..text.len()).find(|&at| is_end(at)).unwrap_or(text.len());
     start..skip_back(text, end, |b| b == b'\\').max(start)
+}
+
+/// Whether a field of a structure begins at `at`, as in `Value:`.
+pub(super) fn is_go_field(text: &[u8], at: usize) -> bool {
+    let name = at..skip(text, at, |b| b.is_ascii_alphabetic());
+    name.len() >= 4
+        && byte(text, at).is_ascii_uppercase()
+        && byte(text, name.end) == b':'
+        && is_word(slice(text, name))
 }

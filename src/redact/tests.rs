@@ -95,6 +95,46 @@ fn leaves_what_an_engineer_needs() {
     }
 }
 
+/// The texts of a file in `testdata/redaction` whose quotes are not as it marks them, or change when read back in.
+fn wrongly_masked(file: &str) -> Vec<String> {
+    let mut wrong = Vec::new();
+    for marked in file.lines().filter(|line| !line.starts_with("# ")) {
+        let parts = marked.split(['«', '»']).enumerate();
+        let expected: String = parts.map(|(index, part)| if index % 2 == 0 { part } else { MASK }).collect();
+        let quotes = quotes(&marked.replace(['«', '»'], "").split('⏎').collect::<Vec<_>>());
+        let reread: Vec<_> = quotes.iter().map(|quote| Redacted::new(quote).to_string()).collect();
+        if !expected.split('⏎').map(str::trim).eq(&quotes) || reread != quotes {
+            wrong.push(reread.join("⏎"));
+        }
+    }
+    wrong
+}
+
+#[test]
+fn masks_each_form_of_secret() {
+    let wrong = wrongly_masked(include_str!("../../testdata/redaction/secrets.txt"));
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn leaves_names_digests_and_paths() {
+    let wrong = wrongly_masked(include_str!("../../testdata/redaction/harmless.txt"));
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_password_that_is_a_word_spares_the_names_that_hold_it() {
+    let lines = ["+ PGPASSWORD=postgres", "+ check postgres postgres.shop.svc /var/lib/postgres"];
+    assert_eq!(quotes(&lines)[1], "+ check [redacted] postgres.shop.svc /var/lib/postgres");
+}
+
+#[test]
+fn many_secrets_are_all_followed() {
+    let line =
+        |shape: &str| (10..40).map(|number| shape.replace('§', &format!("plum{number}"))).collect::<String>();
+    assert_eq!(quotes(&[line("token=§ "), line("§ ")])[1], [MASK; 30].join(" "));
+}
+
 #[test]
 fn follows_a_secret_over_lines() {
     let key = ["-----BEGIN RSA PRIVATE KEY-----", BODY, "A1b2", "-----END RSA PRIVATE KEY-----", "done"];
@@ -260,7 +300,7 @@ fn disguise() -> impl Strategy<Value = Disguise> {
 
 const SURROUNDINGS: &str =
     "(([a-z]{1,9}|é|error:|10\\.0\\.0\\.4|/var/log|\"a\"|x=1|50%|https://h:1/p) ){0,90}";
-const DEBRIS: &str = "(password|token|sig|echo|login|-p|-u|Bearer|eyJ|-----END |://|\\[redacted\\]|realm join|%2|\\\\n|\
+const DEBRIS: &str = "(password|token|sig|echo|login|name|value|\\+ |key|Cookie|-p|-u|Bearer|eyJ|-----END |://|\\[redacted\\]|realm join|%2|\\\\n|\
     [ \n\"'\\\\:=@&<>\x1b\\[é…]|[a-zA-Z0-9]{1,9}){0,120}";
 
 proptest! {

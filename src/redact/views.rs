@@ -11,26 +11,35 @@ const WRAP_SLACK: usize = 8;
 /// How often text is escaped over: a URL in a URL in JSON.
 const MAX_ESCAPE_DEPTH: usize = 3;
 
-type Scanner = fn(&[u8], &mut Vec<Span>);
+/// Whether a reading keeps the lines apart. Joined, the ends of two lines can make up a word that never was.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Lines {
+    Apart,
+    Joined,
+}
+
+type Scanner = fn(&[u8], Lines, &mut Vec<Span>);
 
 /// Whatever `scan` finds in any reading of `text`.
 pub(super) fn search(text: &[u8], scan: Scanner) -> Vec<Span> {
-    let mut found = search_escaped(text, scan, MAX_ESCAPE_DEPTH);
+    let mut found = search_escaped(text, Lines::Apart, scan, MAX_ESCAPE_DEPTH);
     if let Some(view) = unwrapped(text) {
-        let spans = search_escaped(&view.text, scan, MAX_ESCAPE_DEPTH);
+        let spans = search_escaped(&view.text, Lines::Joined, scan, MAX_ESCAPE_DEPTH);
         let sources = spans.into_iter().flat_map(|span| view.sources(span));
         found.extend(sources.filter(|span| !opens_message(text, span)));
     }
     found
 }
 
-fn search_escaped(text: &[u8], scan: Scanner, depth: usize) -> Vec<Span> {
+fn search_escaped(text: &[u8], lines: Lines, scan: Scanner, depth: usize) -> Vec<Span> {
     let mut found = Vec::new();
-    scan(text, &mut found);
+    scan(text, lines, &mut found);
     if let Some(depth) = depth.checked_sub(1)
         && let Some(view) = unescaped(text)
     {
-        found.extend(search_escaped(&view.text, scan, depth).into_iter().flat_map(|span| view.sources(span)));
+        found.extend(
+            search_escaped(&view.text, lines, scan, depth).into_iter().flat_map(|span| view.sources(span)),
+        );
     }
     found.retain(|span| !span.is_empty());
     found
@@ -102,11 +111,11 @@ fn unescaped(text: &[u8]) -> Option<View> {
     let mut copied = 0;
     let mut at = 0;
     loop {
-        at = skip(text, at, |b| !matches!(b, b'%' | b'\\' | b'&' | 0xc2 | 0xe2));
+        at = skip(text, at, |b| !matches!(b, b'%' | b'\\' | b'&' | b'#' | b'"' | 0xc2 | 0xe2));
         if at >= text.len() {
             break;
         }
-        if let Some((decoded, length)) = decode(syntax::rest(text, at)) {
+        if let Some((decoded, length)) = decode(syntax::rest(text, at)).or_else(|| doubled_quote(text, at)) {
             view.copy(text, copied..at);
             view.push(&[decoded], at..at + length);
             copied = at + length;
@@ -119,15 +128,24 @@ fn unescaped(text: &[u8]) -> Option<View> {
     })
 }
 
+/// CSV doubles the quotes inside a field. An empty string has no word beside it.
+fn doubled_quote(text: &[u8], at: usize) -> Option<(u8, usize)> {
+    let is_at_word =
+        syntax::byte_before(text, at).is_ascii_alphanumeric() || byte(text, at + 2).is_ascii_alphanumeric();
+    (has(text, at, "\"\"") && is_at_word).then_some((b'"', 2))
+}
+
 /// The byte that the start of `text` stands for, and the length of that escape.
 fn decode(text: &[u8]) -> Option<(u8, usize)> {
-    const SPELLINGS: [(&str, u8); 16] = [
+    const SPELLINGS: [(&str, u8); 18] = [
         ("\\\\", b'\\'),
         ("\\r\\n", b'\n'),
         ("\\n", b'\n'),
         ("\\r", b' '),
         ("\\t", b' '),
         ("\\/", b'/'),
+        ("#012", b'\n'),
+        ("#011", b' '),
         ("&amp;", b'&'),
         ("&quot;", b'"'),
         ("&#39;", b'\''),

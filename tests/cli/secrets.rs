@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::support::{command, finish, seeded};
+use crate::support::{command, finish, paste, seeded};
 
 /// The secret, and the text that carries it.
 fn planted() -> impl Strategy<Value = (String, String)> {
@@ -47,6 +47,32 @@ proptest! {
         prop_assert_eq!(run.status, 1);
         let printed = run.stdout + &run.stderr;
         prop_assert!(!printed.contains(&secret[..8]) && !printed.contains(&secret[secret.len() - 8..]), "{}", printed);
+    }
+}
+
+/// Each form stands in the line that fails or above it, and below it. JSON holds all that any format shows.
+#[test]
+fn no_known_form_reaches_a_report() {
+    const KUBELET: &str =
+        "Mar  4 10:00:09 aks-1 kubelet[7]: E0304 10:00:09.1 7 run.go:74] \"command failed\" err=";
+    let forms = include_str!("../../testdata/redaction/secrets.txt");
+    for marked in forms.lines().filter(|line| !line.starts_with("# ")) {
+        let form = marked.replace(['«', '»'], "").replace('⏎', "\n");
+        let mut texts = vec![
+            format!(
+                "{form}\n/opt/enrol.sh: line 18: write error: No space left on device\n{form}\n+ exit 1\n"
+            ),
+            format!("+ /opt/bin/tool\n{form}\n+ exit 199\n"),
+            format!("{KUBELET}{:?}\n", format!("failed to run Kubelet: {form}\n")),
+        ];
+        if !form.contains('\n') && !form.starts_with(['+', '<', '>']) {
+            texts.push(format!("+ retrycmd_if_failure 1 1 1 {form}\nit broke\n+ exit 199\n"));
+        }
+        for text in texts {
+            let report = serde_json::to_string(&paste(text.as_str())).unwrap();
+            let leak = marked.split(['«', '»']).skip(1).step_by(2).find(|secret| report.contains(secret));
+            assert_eq!(leak, None, "{text}\n{report}");
+        }
     }
 }
 
