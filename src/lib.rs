@@ -25,6 +25,7 @@ mod fleet;
 pub mod internals;
 mod layout;
 mod logs;
+mod pending;
 mod redact;
 mod render;
 pub mod report;

@@ -20,7 +20,9 @@ const LONGEST_ERROR: usize = 8 << 10;
 /// A quote that starts this far before the end of its match still holds all of it.
 const LONGEST_LEAD: usize = 390;
 /// A secret is known by what stands within this many lines of it.
-const REACH_OF_A_SECRET: usize = 2;
+const REACH_OF_A_SECRET: usize = 3;
+/// A shell trace sets a variable well before it prints its value again.
+const REACH_IN_A_TRACE: usize = 40;
 /// Lines shown on each side of a quote.
 const NEIGHBOURS: usize = 3;
 
@@ -249,7 +251,9 @@ impl Example {
     /// The lines needed to show this example's own and `neighbours` on each side, the index of its own, and
     /// that line's offset in the window.
     fn lines(&self, neighbours: usize) -> (Vec<String>, usize, usize) {
-        let (start, margin) = (self.own_line().start, neighbours + REACH_OF_A_SECRET);
+        let is_trace = memchr::memmem::find(&self.window, b"\n+ ").is_some();
+        let reach = if is_trace { REACH_IN_A_TRACE } else { REACH_OF_A_SECRET };
+        let (start, margin) = (self.own_line().start, neighbours + reach);
         let above = memchr::memchr_iter(b'\n', &self.window[..start]).count();
         let index = above.min(margin);
         let lines = self.window.split(|&byte| byte == b'\n').skip(above - index).take(index + 1 + margin);
