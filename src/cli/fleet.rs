@@ -2,9 +2,10 @@
 
 use super::args::Format;
 use super::output::{self, Output};
-use super::{Failure, Status};
-use crate::fleet::{FleetBuilder, Row};
+use super::{Failure, Status, note};
+use crate::fleet::{Entry, FleetBuilder};
 use crate::render;
+use crate::report::Redacted;
 
 /// The forms of a fleet's report.
 pub(super) const FORMATS: [Format; 6] =
@@ -15,24 +16,33 @@ pub(super) struct FleetOutput {
     output: Output,
     format: Format,
     builder: FleetBuilder,
+    missing: Vec<Redacted>,
 }
 
 impl FleetOutput {
     pub(super) fn new(output: Output, format: Format) -> Self {
-        Self { output, format, builder: FleetBuilder::default() }
+        Self { output, format, builder: FleetBuilder::default(), missing: Vec::new() }
     }
 
     /// Counts `row`. JSON Lines are written at once, so that a run that is killed keeps what it had done.
-    pub(super) fn add(&mut self, row: Row) -> Result<(), Failure> {
-        if self.format == Format::Jsonl {
-            self.output.write(&output::json_line(&row)?)?;
+    pub(super) fn add(&mut self, row: impl Into<Entry>) -> Result<(), Failure> {
+        let entry = row.into();
+        if self.format == Format::Jsonl && !entry.is_filtered_out {
+            self.output.write(&output::json_line(&entry)?)?;
         }
-        self.builder.add(row);
+        self.builder.add(entry);
         Ok(())
     }
 
+    /// Says, on stderr and in the report, that rows are missing.
+    pub(super) fn lacks(&mut self, sentence: &str) {
+        note(sentence);
+        self.missing.push(Redacted::new(sentence));
+    }
+
     pub(super) fn finish(self) -> Status {
-        let fleet = self.builder.finish();
+        let mut fleet = self.builder.finish();
+        fleet.missing = self.missing;
         let text = match self.format {
             Format::Text | Format::Brief => render::fleet_text(&fleet, self.output.style),
             Format::Json => output::json(&fleet)?,

@@ -2,20 +2,20 @@
 //! of arrival cannot show, and merged shards equal one run.
 
 use std::cmp::{Ordering, Reverse};
-use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, btree_map};
 
 use serde::Serialize;
 
-use super::contrast::{Census, tally};
-use super::{Duplicate, Example, Finding, Fleet, Group, Member, Pool, Row, Totals, Unreadable};
+use super::contrast::Census;
+use super::incident::incidents;
+use super::{Duplicate, Entry, Example, Finding, Fleet, Group, Logs, Member, Pool, Row, Totals, Unreadable};
 use crate::report::{Cause, Redacted, Report, SCHEMA_VERSION, Verdict};
 
 /// With fewer nodes than this, there is no crowd to stand out from.
 const FEWEST_NODES_FOR_OUTLIERS: usize = 3;
 
 /// A rule and a subject.
-type Incident = (Redacted, Option<Redacted>);
+type GroupKey = (Redacted, Option<Redacted>);
 
 #[derive(Default)]
 pub(crate) struct FleetBuilder {
@@ -23,19 +23,19 @@ pub(crate) struct FleetBuilder {
     nodes: BTreeMap<Redacted, Box<Member>>,
     /// The fingerprint and input of each row that lost to another with the same fingerprint.
     displaced: BTreeSet<(Redacted, Redacted)>,
-    examples: BTreeMap<Incident, Example>,
+    examples: BTreeMap<GroupKey, Example>,
     errors: BTreeSet<Unreadable>,
 }
 
 impl FleetBuilder {
-    pub(crate) fn add(&mut self, row: Row) {
+    pub(crate) fn add(&mut self, Entry { row, logs, is_filtered_out, .. }: Entry) {
         match row {
-            Row::Report(report) => self.add_report(*report),
+            Row::Report(report) => self.add_report(*report, logs, is_filtered_out),
             Row::Error { input, error } => _ = self.errors.insert(Unreadable { input, error }),
         }
     }
 
-    fn add_report(&mut self, report: Report) {
+    fn add_report(&mut self, report: Report, logs: Option<Logs>, is_filtered_out: bool) {
         let member = Box::new(Member {
             input: report.input.clone(),
             verdict: report.verdict,
@@ -45,10 +45,15 @@ impl FleetBuilder {
             exit_code: report.provisioning.exit_code,
             causes: report.causes.iter().map(finding).collect(),
             has_logs: report.coverage.read.len() > 1,
+            episodes: if report.timeline.year_known { report.episodes } else { Vec::new() },
+            logs,
+            is_filtered_out,
         });
-        if let (Some(incident), Some(cause)) = (incident(&member), report.causes.into_iter().next()) {
+        if let (Some(key), Some(cause)) = (group_key(&member), report.causes.into_iter().next())
+            && !is_filtered_out
+        {
             let example = Example { input: report.input, cause };
-            keep_lesser(self.examples.entry(incident), example, |a, b| {
+            keep_lesser(self.examples.entry(key), example, |a, b| {
                 b.cause.confidence.cmp(&a.cause.confidence).then(a.input.cmp(&b.input))
             });
         }
@@ -61,27 +66,28 @@ impl FleetBuilder {
     pub(crate) fn finish(mut self) -> Fleet {
         let mut duplicates: Vec<_> = (self.displaced.into_iter())
             .filter_map(|(print, input)| {
-                Some(Duplicate { input, same_as: self.nodes.get(&print)?.input.clone() })
+                let counted = self.nodes.get(&print).filter(|member| !member.is_filtered_out)?;
+                Some(Duplicate { input, same_as: counted.input.clone() })
             })
             .filter(|duplicate| duplicate.input != duplicate.same_as)
             .collect();
         duplicates.sort();
 
         let mut nodes: Vec<Member> = self.nodes.into_values().map(|member| *member).collect();
+        let healthy = nodes.iter().filter(|node| node.verdict == Verdict::Healthy);
+        let healthy = Census::of(&healthy.collect::<Vec<_>>());
+        let filtered_out = nodes.extract_if(.., |node| node.is_filtered_out).count();
         nodes.sort_by(|a, b| a.input.cmp(&b.input));
 
-        let mut incidents = BTreeMap::<Incident, Vec<usize>>::new();
-        for (index, incident) in
-            nodes.iter().enumerate().filter_map(|(index, node)| Some((index, incident(node)?)))
+        let mut by_key = BTreeMap::<GroupKey, Vec<usize>>::new();
+        for (index, key) in
+            nodes.iter().enumerate().filter_map(|(index, node)| Some((index, group_key(node)?)))
         {
-            incidents.entry(incident).or_default().push(index);
+            by_key.entry(key).or_default().push(index);
         }
         let with = |verdict| nodes.iter().filter(move |node| node.verdict == verdict);
-        let healthy = Census::of(&with(Verdict::Healthy).collect::<Vec<_>>());
-        let mut groups: Vec<_> = (incidents.into_iter())
-            .filter_map(|(incident, members)| {
-                Some(group(self.examples.remove(&incident)?, members, &nodes, &healthy))
-            })
+        let mut groups: Vec<_> = (by_key.into_iter())
+            .filter_map(|(key, members)| Some(group(self.examples.remove(&key)?, members, &nodes, &healthy)))
             .collect();
         groups.sort_by_key(|group| Reverse(group.count));
 
@@ -93,9 +99,19 @@ impl FleetBuilder {
             healthy: with(Verdict::Healthy).count(),
             errors: self.errors.len(),
             duplicates: duplicates.len(),
+            filtered_out,
         };
         let errors = self.errors.into_iter().collect();
-        Fleet { schema_version: SCHEMA_VERSION, totals, groups, errors, duplicates, nodes }
+        Fleet {
+            schema_version: SCHEMA_VERSION,
+            totals,
+            groups,
+            incidents: incidents(&nodes),
+            missing: Vec::new(),
+            errors,
+            duplicates,
+            nodes,
+        }
     }
 }
 
@@ -109,20 +125,24 @@ fn finding(cause: &Cause) -> Finding {
     }
 }
 
-fn incident(member: &Member) -> Option<Incident> {
+fn group_key(member: &Member) -> Option<GroupKey> {
     member.grouping_cause().map(|cause| (cause.rule.clone(), cause.subject.clone()))
 }
 
 /// Leaves the lesser value in the entry and returns the other. Their JSON breaks ties, as when
 /// one input was diagnosed twice under different rules.
-fn keep_lesser<K: Ord, V: Serialize>(entry: Entry<K, V>, new: V, order: fn(&V, &V) -> Ordering) -> Option<V> {
+fn keep_lesser<K: Ord, V: Serialize>(
+    entry: btree_map::Entry<K, V>,
+    new: V,
+    order: fn(&V, &V) -> Ordering,
+) -> Option<V> {
     let json = |value: &V| serde_json::to_string(value).ok();
     match entry {
-        Entry::Vacant(slot) => {
+        btree_map::Entry::Vacant(slot) => {
             slot.insert(new);
             None
         }
-        Entry::Occupied(mut slot) => {
+        btree_map::Entry::Occupied(mut slot) => {
             let wins = order(&new, slot.get()).then_with(|| json(&new).cmp(&json(slot.get()))).is_lt();
             Some(if wins { slot.insert(new) } else { new })
         }
@@ -132,9 +152,6 @@ fn keep_lesser<K: Ord, V: Serialize>(entry: Entry<K, V>, new: V, order: fn(&V, &
 fn group(example: Example, indices: Vec<usize>, nodes: &[Member], healthy: &Census) -> Group {
     let members: Vec<&Member> = indices.iter().filter_map(|&index| nodes.get(index)).collect();
     let times = || members.iter().filter_map(|member| member.time);
-    let pools = tally(members.iter().filter_map(|member| member.node.pool.as_ref()));
-    let mut pools: Vec<_> = pools.into_iter().map(|(name, count)| Pool { name, count }).collect();
-    pools.sort_by_key(|pool| Reverse(pool.count));
     Group {
         category: example.cause.category,
         rule: example.cause.rule.clone(),
@@ -144,7 +161,7 @@ fn group(example: Example, indices: Vec<usize>, nodes: &[Member], healthy: &Cens
         outlier: members.len() == 1 && nodes.len() >= FEWEST_NODES_FOR_OUTLIERS,
         first: times().min(),
         last: times().max(),
-        pools,
+        pools: Pool::tally(members.iter().copied()),
         distinguishing: Census::of(&members).contrast_with(healthy),
         example,
         inputs: members.iter().map(|member| member.input.clone()).collect(),

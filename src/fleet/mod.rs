@@ -1,22 +1,30 @@
-//! Many nodes' reports, grouped into a few incidents. No I/O.
+//! Many nodes' reports, grouped by cause and by time. No I/O.
 
 mod builder;
 mod contrast;
+mod entry;
+mod incident;
 mod naming;
 #[cfg(test)]
 pub(crate) mod samples;
+mod shards;
 #[cfg(test)]
 mod tests;
+
+use std::cmp::Reverse;
 
 use chrono::{DateTime, Utc};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::report::{Category, Cause, Confidence, Node, Redacted, Report, Verdict};
+use crate::report::{Category, Cause, Confidence, Episode, Node, Redacted, Report, Verdict};
 pub(crate) use builder::FleetBuilder;
 pub(crate) use contrast::Contrast;
+pub(crate) use entry::{Entry, Logs};
+pub(crate) use incident::Incident;
+pub(crate) use shards::{ShardLedger, ShardMark};
 
-/// The outcome for one input: a line of JSON Lines.
+/// The outcome for one input.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub(crate) enum Row {
@@ -37,24 +45,29 @@ impl<'de> Deserialize<'de> for Row {
     }
 }
 
-/// The report on many nodes. Every list but `groups` is in order of input name.
+/// The report on many nodes. Its lists of inputs are in order of input name.
 #[derive(Debug, PartialEq, Serialize)]
 pub(crate) struct Fleet {
     pub(crate) schema_version: u32,
     pub(crate) totals: Totals,
     /// The largest first.
     pub(crate) groups: Vec<Group>,
+    /// The oldest first.
+    pub(crate) incidents: Vec<Incident>,
+    /// A sentence for each shard that is missing or cut short.
+    pub(crate) missing: Vec<Redacted>,
     pub(crate) errors: Vec<Unreadable>,
     pub(crate) duplicates: Vec<Duplicate>,
     pub(crate) nodes: Vec<Member>,
 }
 
 impl Fleet {
-    /// 1 if any node has a problem, else 2 if any input was unreadable, else 3 if any was inconclusive.
+    /// 1 if any node has a problem, else 2 if any input was unreadable or missing, else 3 if any was inconclusive.
     pub(crate) fn exit_status(&self) -> u8 {
         match self.totals {
             Totals { failed: 1.., .. } | Totals { degraded: 1.., .. } => 1,
             Totals { errors: 1.., .. } => 2,
+            _ if !self.missing.is_empty() => 2,
             Totals { inconclusive: 1.., .. } => 3,
             _ => 0,
         }
@@ -66,7 +79,7 @@ impl Fleet {
     }
 }
 
-/// `nodes` is the sum of the four verdicts; errors and duplicates come on top.
+/// `nodes` is the sum of the four verdicts; the rest comes on top.
 #[derive(Debug, PartialEq, Serialize)]
 pub(crate) struct Totals {
     pub(crate) nodes: usize,
@@ -76,6 +89,7 @@ pub(crate) struct Totals {
     pub(crate) healthy: usize,
     pub(crate) errors: usize,
     pub(crate) duplicates: usize,
+    pub(crate) filtered_out: usize,
 }
 
 /// The failed and degraded nodes whose first cause has the same rule and subject.
@@ -97,13 +111,23 @@ pub(crate) struct Group {
     pub(crate) inputs: Vec<Redacted>,
     /// Indices into the fleet's `nodes`.
     #[serde(skip)]
-    members: Vec<usize>,
+    pub(crate) members: Vec<usize>,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
 pub(crate) struct Pool {
     pub(crate) name: Redacted,
     pub(crate) count: usize,
+}
+
+impl Pool {
+    /// The pools of `members`, the most affected first.
+    fn tally<'a>(members: impl Iterator<Item = &'a Member>) -> Vec<Self> {
+        let counts = contrast::tally(members.filter_map(|member| member.node.pool.as_ref()));
+        let mut pools: Vec<_> = counts.into_iter().map(|(name, count)| Self { name, count }).collect();
+        pools.sort_by_key(|pool| Reverse(pool.count));
+        pools
+    }
 }
 
 /// The best supported of a group's causes, in full.
@@ -139,9 +163,20 @@ pub(crate) struct Member {
     pub(crate) causes: Vec<Finding>,
     /// False for a lone message or file, which is silent about much of the node.
     pub(crate) has_logs: bool,
+    /// Empty unless the logs give the year.
+    pub(crate) episodes: Vec<Episode>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) logs: Option<Logs>,
+    #[serde(skip)]
+    is_filtered_out: bool,
 }
 
 impl Member {
+    /// Its host name, or its input if the logs give none.
+    pub(crate) fn name(&self) -> &Redacted {
+        self.node.name.as_ref().unwrap_or(&self.input)
+    }
+
     /// The cause that decides its group, if it is in one.
     pub(crate) fn grouping_cause(&self) -> Option<&Finding> {
         self.causes.first().filter(|_| self.verdict.is_problem())

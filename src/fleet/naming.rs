@@ -28,6 +28,16 @@ impl Row {
         }
     }
 
+    /// The row of one of the several nodes that `input` speaks of. It gets a name and a fingerprint of its own,
+    /// or the nodes would count as copies of each other.
+    pub(crate) fn one_of_several(report: Report, input: &str) -> Self {
+        let node = report.node.name.as_deref().unwrap_or_default();
+        let print = xxh3_64(format!("{} {node}", report.fingerprint).as_bytes());
+        let (input, fingerprint) =
+            (Redacted::new(&format!("{input}#{node}")), Redacted::new(&format!("{print:016x}")));
+        Self::Report(Box::new(Report { input, fingerprint, ..report }))
+    }
+
     /// The row for a public ticket, under an alias of `name`.
     pub(crate) fn anonymized(self, name: &str) -> Self {
         // Longer than one report's alias, and true to case, so that no two of a fleet's inputs share one.

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::samples::{error, fleet, named, row, rows};
+use super::samples::{error, fleet, named, row, rows, with_outages};
 use super::*;
 use crate::report::samples::{self, text};
 
@@ -30,6 +30,56 @@ fn exit_codes_do_not_split_a_group() {
     let mut timed_out = named("b", samples::failed());
     timed_out.provisioning.exit_code = Some(124);
     assert_eq!(fleet([named("a", samples::failed()), timed_out].map(row)).groups.len(), 1);
+}
+
+/// The size of each incident, given the starts of each node's outages.
+fn incident_sizes(nodes: impl IntoIterator<Item = Vec<i64>>) -> Vec<usize> {
+    let rows =
+        nodes.into_iter().enumerate().map(|(number, starts)| row(with_outages(&number.to_string(), &starts)));
+    fleet(rows).incidents.iter().map(|incident| incident.count).collect()
+}
+
+#[test]
+fn outages_that_begin_together_are_one_incident() {
+    assert_eq!(incident_sizes([vec![0], vec![40], vec![200]]), [3]);
+    assert_eq!(incident_sizes((0..40).map(|node| vec![node * 15])), [40], "a wave that outlasts the window");
+    assert_eq!(incident_sizes((0..5).map(|node| vec![node, 3_600 + node])), [5, 5]);
+    assert_eq!(incident_sizes((0..203).map(|node| vec![if node < 200 { 0 } else { 7_200 }])), [200, 3]);
+    let flapping = Vec::from_iter((0..100).map(|turn| turn * 800));
+    assert_eq!(incident_sizes([flapping, vec![400], vec![410], vec![420], vec![430]]), [4]);
+}
+
+#[test]
+fn coincidence_is_no_incident() {
+    assert_eq!(incident_sizes([vec![0, 10, 20], vec![5]]), [0; 0]);
+    assert_eq!(incident_sizes((0..20).map(|node| vec![node * 600])), [0; 0], "a rolling upgrade");
+    // Two outages a week on each node put three in the average window.
+    let at_random = |seed: i64| (xxhash_rust::xxh3::xxh3_64(&seed.to_le_bytes()) % 604_800) as i64;
+    let noise = || (0..3_000).map(|node| vec![at_random(node), at_random(-node - 1)]);
+    assert_eq!(incident_sizes(noise()), [0; 0]);
+    let sizes = incident_sizes(noise().chain((0..40).map(|node| vec![90_000 + node])));
+    assert!(matches!(sizes[..], [40..55]), "{sizes:?}");
+}
+
+#[test]
+fn an_incident_has_no_end_while_a_node_is_down_and_needs_the_year() {
+    let mut reports = ["a", "b", "c"].map(|input| with_outages(input, &[0]));
+    assert_eq!(fleet(reports.clone().map(row)).incidents[0].end, samples::at(600));
+    reports[0].episodes[0].end = None;
+    let incident = fleet(reports.clone().map(row)).incidents.remove(0);
+    assert_eq!((incident.end, incident.unrecovered), (None, 1));
+    reports[0].timeline.year_known = false;
+    assert_eq!(fleet(reports.map(row)).incidents, []);
+}
+
+#[test]
+fn the_nodes_of_one_input_are_no_copies_of_each_other() {
+    let node = |name| {
+        let mut report = samples::failed();
+        report.node.name = Some(text(name));
+        Row::one_of_several(report, "events.json")
+    };
+    assert_eq!(names(&fleet(["a", "b"].map(node)).groups[0].inputs), ["events.json#a", "events.json#b"]);
 }
 
 #[test]

@@ -1,14 +1,19 @@
-//! A fleet as one offline page.
+//! A fleet as one offline page. It is whole without its script, which only filters and sorts.
+
+use std::collections::BTreeSet;
 
 use askama::Template;
 use chrono::{DateTime, Utc};
 
-use crate::fleet::Fleet;
+use super::chart::Chart;
+use crate::fleet::{Fleet, Logs, Member};
 use crate::render::html::finish;
 use crate::render::{fleet as phrases, words};
 
-const BUCKETS: usize = 48;
-const MOST_CHARTED_GROUPS: usize = 8;
+/// The page's policy lets only the script with this hash run. After a change to `fleet.js`, renew it with
+/// `openssl sha256 -binary src/render/templates/fleet.js | base64`.
+const SCRIPT_HASH: &str = "V+3TMPAdZ6t3jJVTTOjFakDsRM/EIM6YELKEaNGlk3o=";
+const SCRIPT: &str = include_str!("../templates/fleet.js");
 
 #[derive(Template)]
 #[template(path = "fleet.html")]
@@ -16,48 +21,64 @@ struct FleetPage<'a> {
     fleet: &'a Fleet,
     in_full: usize,
     chart: Option<Chart>,
+    rows: Vec<NodeRow<'a>>,
+}
+
+struct NodeRow<'a> {
+    member: &'a Member,
+    /// The ids of its group and its incidents.
+    sets: Vec<String>,
 }
 
 pub(crate) fn fleet_html(fleet: &Fleet) -> String {
-    finish(&FleetPage { fleet, in_full: phrases::groups_in_full(fleet), chart: chart(fleet) })
+    let (in_full, chart) = (phrases::groups_in_full(fleet), Chart::of(fleet));
+    finish(&FleetPage { fleet, in_full, chart, rows: rows(fleet) })
 }
 
-/// Failures over time: a histogram for each of the largest groups, all on the same two scales.
-struct Chart {
-    first: DateTime<Utc>,
-    last: DateTime<Utc>,
-    /// The length of a bucket.
-    step: String,
-    /// The most nodes in any bucket.
-    peak: usize,
-    /// The nodes in each bucket, for each group in order.
-    series: Vec<[usize; BUCKETS]>,
-    undated: usize,
+/// The worst nodes first, each verdict in order of name.
+fn rows(fleet: &Fleet) -> Vec<NodeRow<'_>> {
+    let mut rows: Vec<_> = fleet.nodes.iter().map(|member| NodeRow { member, sets: Vec::new() }).collect();
+    let groups = (1..).zip(&fleet.groups).map(|(number, it)| (format!("group-{number}"), &it.members));
+    let incidents =
+        (1..).zip(&fleet.incidents).map(|(number, it)| (format!("incident-{number}"), &it.members));
+    for (id, members) in groups.chain(incidents) {
+        members.iter().for_each(|&index| rows[index].sets.push(id.clone()));
+    }
+    rows.sort_by_key(|row| (row.member.verdict, row.member.name()));
+    rows
 }
 
-/// None when the failures span no time.
-fn chart(fleet: &Fleet) -> Option<Chart> {
-    let groups = || fleet.groups.iter().take(MOST_CHARTED_GROUPS);
-    let first = groups().filter_map(|group| group.first).min()?;
-    let last = groups().filter_map(|group| group.last).max().filter(|&last| last > first)?;
-    let step = (last - first).as_seconds_f64() / BUCKETS as f64;
-    let histogram = |group| {
-        let mut buckets = [0; BUCKETS];
-        for time in fleet.members(group).filter_map(|member| member.time) {
-            buckets[(((time - first).as_seconds_f64() / step) as usize).min(BUCKETS - 1)] += 1;
-        }
-        buckets
-    };
-    let series: Vec<_> = groups().map(histogram).collect();
-    let peak = series.iter().flatten().copied().max()?;
-    let undated =
-        groups().flat_map(|group| fleet.members(group)).filter(|member| member.time.is_none()).count();
-    Some(Chart { first, last, step: words::duration(step), peak, series, undated })
+impl FleetPage<'_> {
+    fn pools(&self) -> BTreeSet<&str> {
+        self.fleet.nodes.iter().filter_map(|member| member.node.pool.as_deref()).collect()
+    }
+
+    fn verdicts(&self) -> Vec<String> {
+        let verdicts: BTreeSet<_> = self.fleet.nodes.iter().map(|member| member.verdict).collect();
+        verdicts.iter().map(ToString::to_string).collect()
+    }
+
+    fn categories(&self) -> BTreeSet<String> {
+        self.rows.iter().map(NodeRow::category).filter(|category| !category.is_empty()).collect()
+    }
+
+    /// The table's heading says that it is UTC.
+    fn when(&self, time: &Option<DateTime<Utc>>) -> String {
+        time.map(|time| time.format("%Y-%m-%d %H:%M").to_string()).unwrap_or_default()
+    }
+
+    /// The inputs that are no row of the table.
+    fn other_inputs(&self) -> Vec<(&'static str, Vec<String>)> {
+        phrases::uncounted(self.fleet).into_iter().filter(|(_, items)| !items.is_empty()).collect()
+    }
 }
 
-impl Chart {
-    /// As a percentage, and never so low that one node vanishes beside a thousand.
-    fn height(&self, count: &usize) -> String {
-        format!("{:.0}", (100.0 * *count as f64 / self.peak as f64).max(8.0))
+impl NodeRow<'_> {
+    fn category(&self) -> String {
+        self.member.causes.first().map(|cause| cause.category.to_string()).unwrap_or_default()
+    }
+
+    fn finding(&self) -> &str {
+        self.member.grouping_cause().map_or(&self.member.summary, |cause| &cause.title)
     }
 }

@@ -12,7 +12,11 @@ fn every_format() {
     assert_snapshot!("text", fleet_text(&fleet, PLAIN));
     assert_snapshot!("markdown", fleet_markdown(&fleet));
     assert_snapshot!("csv", fleet_csv(&fleet));
-    assert_snapshot!("html", unstyled(&fleet_html(&fleet)));
+    let assets = [include_str!("../templates/fleet.css").trim_end(), include_str!("../templates/fleet.js")];
+    assert_snapshot!(
+        "html",
+        assets.iter().fold(unstyled(&fleet_html(&fleet)), |page, it| page.replace(it, ""))
+    );
 }
 
 #[test]
