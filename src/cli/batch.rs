@@ -1,5 +1,6 @@
 //! `aks-triage batch DIR...`
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Barrier;
@@ -11,16 +12,16 @@ use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::args::Format;
+use super::filter::{Filter, Sieve};
 use super::fleet::{FORMATS, FleetOutput};
+use super::job::{Job, Outcome};
 use super::output::Output;
 use super::{Common, Failure, Status, note};
-use crate::fleet::Row;
-use crate::report::{Node, Redacted, Report, Verdict};
+use crate::fleet::{Entry, ShardMark};
 use crate::source::discover::{self, Found, Role};
-use crate::{Error, Input, Options, Rules};
+use crate::{Options, Rules};
 
 const SKIPPED_SHOWN: usize = 5;
-const NO_SIGN: Outcome = Outcome::Skipped("no sign of a node");
 const NO_NODE: &str = "holds no bundle, node log or error message; give the folder that the bundles are in";
 
 #[derive(Args)]
@@ -34,6 +35,8 @@ pub(super) struct Arguments {
     /// Exit with 0 once the report is written, whatever it says
     #[arg(long)]
     exit_zero: bool,
+    #[command(flatten)]
+    filter: Filter,
 }
 
 #[derive(Clone, Copy)]
@@ -42,10 +45,12 @@ struct Shard {
     count: u64,
 }
 
-/// What became of something in the folder.
-enum Outcome {
-    Row(Row),
-    Skipped(&'static str),
+/// What one run has to do.
+pub(super) struct Share {
+    jobs: Vec<Job>,
+    mark: Option<ShardMark>,
+    /// Whether another shard has something to diagnose.
+    others_have_rows: bool,
 }
 
 pub(super) fn run(arguments: &Arguments, common: &Common) -> Status {
@@ -55,59 +60,90 @@ pub(super) fn run(arguments: &Arguments, common: &Common) -> Status {
             "batch compares each group with the healthy nodes that it finds, so put that node in the folder";
         return Err(Failure(format!("--baseline is for one node; {advice}")));
     }
-    let (rules, options) = (common.load_rules()?, Options { anonymize: false, ..common.options() });
-    let (found, has_any) = search(arguments)?;
-    let inputs: Vec<PathBuf> = found.iter().flat_map(Found::inputs).cloned().collect();
+    let rules = common.load_rules()?;
+    let share = search(arguments)?;
+    let inputs: Vec<PathBuf> = share.jobs.iter().flat_map(Job::files).collect();
     let mut output = FleetOutput::new(Output::open(common, &inputs)?, common.format);
+    let sieve = Sieve::new(&arguments.filter, common);
+    let has_rows = diagnose_all(&share, rules, &sieve, &mut output, common)?;
+    if !has_rows && !share.others_have_rows {
+        return Err(no_node(&arguments.folders));
+    }
+    if arguments.shard.is_none() {
+        sieve.check_pools()?;
+    }
+    output.finish().map(|status| if arguments.exit_zero { 0 } else { status })
+}
 
-    let bar = progress_bar(found.len(), common);
+/// Adds the rows of every job to `output`. Returns whether there were any.
+pub(super) fn diagnose_all(
+    share: &Share,
+    rules: &Rules,
+    sieve: &Sieve,
+    output: &mut FleetOutput,
+    common: &Common,
+) -> Result<bool, Failure> {
+    let options = Options { anonymize: false, ..common.options() };
+    let bar = progress_bar(share.jobs.len(), common);
     let mut skipped = Vec::new();
-    let outcome = |found: &Found| match diagnose(found, rules, &options) {
-        Outcome::Row(row) if common.anonymize => Outcome::Row(row.anonymized(&name(found))),
-        Outcome::Row(row) => Outcome::Row(row.named(&name(found))),
+    let prepare = |entry| sieve.prepare(Entry { shard: share.mark, ..entry });
+    let outcome = |job: &Job| match job.run(rules, &options) {
+        Outcome::Rows(entries) => Outcome::Rows(entries.into_iter().map(prepare).collect()),
         skipped => skipped,
     };
-    let result = in_parallel(&found, outcome, |found, outcome| {
+    let result = in_parallel(&share.jobs, outcome, |job, outcome| {
         bar.inc(1);
+        let mut add = |entries: Vec<Entry>| entries.into_iter().try_for_each(|entry| output.add(entry));
         match outcome {
-            Outcome::Row(row) if common.format == Format::Jsonl => bar.suspend(|| output.add(row))?,
-            Outcome::Row(row) => output.add(row)?,
-            Outcome::Skipped(why) => skipped.push(format!("{} ({why})", found.path.display())),
+            Outcome::Rows(entries) if common.format == Format::Jsonl => bar.suspend(|| add(entries))?,
+            Outcome::Rows(entries) => add(entries)?,
+            Outcome::Skipped(why) => skipped.push(format!("{} ({why})", job.path().display())),
         }
         Ok(())
     });
     bar.finish_and_clear();
     result?;
-
-    let has_rows = skipped.len() < found.len();
-    let others_have_rows = has_any && arguments.shard.is_some();
+    let has_rows = skipped.len() < share.jobs.len();
     tell_skipped(skipped, common);
-    if !has_rows && !others_have_rows {
-        return Err(no_node(&arguments.folders));
-    }
-    output.finish().map(|status| if arguments.exit_zero { 0 } else { status })
+    Ok(has_rows)
 }
 
-/// This shard's share of what the folders hold, and whether any shard has something to diagnose. A folder
-/// with no node is a row, unless all are like it.
-fn search(Arguments { folders, shard, .. }: &Arguments) -> Result<(Vec<Found>, bool), Failure> {
+impl Share {
+    pub(super) fn whole(jobs: Vec<Job>) -> Self {
+        Self { jobs, mark: None, others_have_rows: false }
+    }
+}
+
+/// This shard's share of what the folders hold. A folder with no node is a row, unless all are like it.
+fn search(Arguments { folders, shard, .. }: &Arguments) -> Result<Share, Failure> {
     if folders.iter().any(|folder| folder == Path::new("-")) {
         return Err(Failure("batch reads folders and files; for a pasted error, use aks-triage -".into()));
     }
     let (mut share, mut has_any) = (Vec::new(), false);
+    // A folder that is given twice still gives each row once.
+    let mut sure_rows = BTreeMap::new();
     for folder in folders {
-        let mut found = discover::discover(folder)?;
-        if found.iter().any(|it| !matches!(it.role, Role::Skipped(_))) {
+        let mut jobs = Job::all(folder, discover::discover(folder)?);
+        if jobs.iter().any(|job| !job.is_skipped()) {
             has_any = true;
         } else if folders.len() > 1 {
-            found.push(Found { path: folder.clone(), role: Role::Unreadable(format!("it {NO_NODE}")) });
+            let role = Role::Unreadable(format!("it {NO_NODE}"));
+            jobs.push(Job::Found(Found { path: folder.clone(), role }));
         }
-        share.extend(found.into_iter().filter(|it| shard.is_none_or(|shard| shard.holds(folder, &it.path))));
+        for job in jobs {
+            let is_ours = shard.is_none_or(|shard| shard.holds(folder, &job.path()));
+            if shard.is_some() && job.surely_gives_a_row() {
+                sure_rows.insert(job.name(), is_ours);
+            }
+            share.extend(is_ours.then_some(job));
+        }
     }
     if !has_any {
-        share.retain(|it| matches!(it.role, Role::Skipped(_)));
+        share.retain(Job::is_skipped);
     }
-    Ok((share, has_any))
+    let (rows, all_rows) = (sure_rows.values().filter(|&&is_ours| is_ours).count(), sure_rows.len());
+    let mark = shard.map(|Shard { index, count }| ShardMark { index, count, rows, all_rows });
+    Ok(Share { jobs: share, mark, others_have_rows: has_any && shard.is_some() })
 }
 
 fn no_node(folders: &[PathBuf]) -> Failure {
@@ -139,44 +175,6 @@ fn in_parallel<T: Sync, R>(
         Ok(())
     });
     outcomes.into_iter().collect()
-}
-
-fn diagnose(found: &Found, rules: &Rules, options: &Options) -> Outcome {
-    let error = |text: String| Outcome::Row(Row::Error { input: name(found), error: Redacted::new(&text) });
-    match &found.role {
-        Role::Skipped(why) => return Outcome::Skipped(why),
-        Role::Unreadable(why) => return error(why.clone()),
-        Role::Node(_) | Role::Candidate => {}
-    }
-    let inputs: Vec<_> = found.inputs().iter().map(Input::path).collect();
-    let is_candidate = found.role == Role::Candidate;
-    let report = match crate::diagnose(&inputs, rules, options) {
-        Ok(report) if is_candidate && shows_no_node(&report) => return NO_SIGN,
-        Err(Error::NoLogs { .. }) if is_candidate => return NO_SIGN,
-        Err(Error::SeveralNodes { count, .. }) => {
-            return error(format!("it holds the logs of {count} nodes; unpack it and give the folder"));
-        }
-        Ok(report) => report,
-        Err(reason) => return error(reason.to_string()),
-    };
-    match report.coverage.problems.first() {
-        // All such reports have one fingerprint, and would count as copies of each other.
-        Some(loss) if report.coverage.read.is_empty() => error(loss.what.to_string()),
-        _ => Outcome::Row(Row::Report(Box::new(report))),
-    }
-}
-
-fn shows_no_node(report: &Report) -> bool {
-    report.verdict == Verdict::Inconclusive
-        && report.causes.is_empty()
-        && report.provisioning.exit_code.is_none()
-        && report.node == Node::default()
-        && report.timeline.events.is_empty()
-        && report.coverage.problems.is_empty()
-}
-
-fn name(found: &Found) -> Redacted {
-    Redacted::new(&found.path.to_string_lossy())
 }
 
 /// It draws only if stderr is a terminal.
