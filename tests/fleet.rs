@@ -88,7 +88,7 @@ fn two_thousand_bundles_give_exactly_the_planted_incidents() {
     let report = run.json();
     assert_eq!(
         report["totals"],
-        json!({"nodes": 1920, "failed": 540, "degraded": 0, "inconclusive": 0, "healthy": 1380, "errors": 40, "duplicates": 40})
+        json!({"nodes": 1920, "failed": 540, "degraded": 0, "inconclusive": 0, "healthy": 1380, "errors": 40, "duplicates": 40, "filtered_out": 0})
     );
     assert_eq!(column(&report["errors"], "/input"), inputs(Plant::Corrupt));
     assert_eq!(column(&report["duplicates"], "/input"), inputs(Plant::Duplicate));
@@ -341,6 +341,109 @@ fn merge_refuses_other_damage_by_file_and_line() {
         desk.refuses("merge bad", complaint);
     }
     desk.refuses("merge typo", "cannot read typo");
+}
+
+#[test]
+fn merge_says_which_shard_is_missing_or_short() {
+    let desk = Desk::new();
+    (0..12).for_each(|number| desk.bundle(&format!("in/{number}.zip"), Plant::Healthy, number));
+    let shards =
+        [0, 1, 2].map(|shard| desk.run(&format!("batch in --shard {shard}/3 --format jsonl")).stdout);
+    let whole = desk.pipe(&shards.concat(), "merge -");
+    assert_eq!((whole.status, whole.stderr.as_str()), (0, ""));
+
+    let short = shards[1].split_once('\n').unwrap().1;
+    for (middle, complaint) in [("", "shard 1/3 is missing"), (short, "shard 1/3 has only")] {
+        let lines = [&shards[0], middle, &shards[2], &shards[2]].concat();
+        for format in ["text", "json", "markdown", "html"] {
+            let run = desk.pipe(&lines, &format!("merge - --format {format}"));
+            assert!(
+                run.stderr.contains(complaint) && run.stdout.replace('`', "").contains(complaint),
+                "{}",
+                run.stdout
+            );
+            assert_eq!(run.status, 2);
+        }
+    }
+    let again = desk.pipe(&shards[0], "merge - --format jsonl").stdout;
+    assert!(desk.pipe(&again, "merge -").stderr.contains("shards 1/3, 2/3 are missing"));
+}
+
+#[test]
+fn a_shard_with_no_nodes_is_not_missing() {
+    let desk = Desk::new();
+    desk.bundle("in/only.zip", Plant::Healthy, 1);
+    for shard in 0..3 {
+        desk.run(&format!("batch in --shard {shard}/3 --format jsonl -o {shard}.jsonl"));
+    }
+    let run = desk.run("merge 0.jsonl 1.jsonl 2.jsonl");
+    assert!(run.status == 0 && !run.stderr.contains("missing"), "{}", run.stderr);
+}
+
+#[test]
+fn merge_reads_rows_in_any_layout_and_those_of_the_last_release() {
+    let desk = Desk::with_fleet(5);
+    desk.write("in/empty.zip", "");
+    let whole = desk.run("batch in").stdout;
+    let lines = desk.run("batch in --shard 0/1 --format jsonl").stdout;
+    // A `Value` has its keys in order, as after `jq -S`.
+    let rows: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(
+        rows.iter().all(|row| row["input"].is_string()) && rows.iter().any(|row| row["error"].is_string())
+    );
+    let older = |row: &Value| {
+        let mut row = row.clone();
+        row.as_object_mut()
+            .unwrap()
+            .retain(|key, _| !["shard", "episodes", "nodes", "unexplained"].contains(&&**key));
+        format!("{row}\n")
+    };
+    let layouts: [&dyn Fn(&Value) -> String; 3] =
+        [&|row| format!("{row:#}\n"), &|row| format!("{row}\n"), &older];
+    for layout in layouts {
+        let run = desk.pipe(&rows.iter().map(layout).collect::<String>(), "merge -");
+        assert_eq!((run.stdout.as_str(), run.stderr.as_str()), (whole.as_str(), ""));
+    }
+}
+
+#[test]
+fn filters_narrow_the_report_and_keep_the_comparison() {
+    let desk = Desk::with_fleet(100);
+    let (lines, all) =
+        (desk.run("batch in --format jsonl").stdout, desk.run("batch in --format json").json());
+    for (filter, categories) in [
+        ("--verdict failed,degraded --category DNS --category unknown", vec!["dns", "unknown"]),
+        ("--pool Edge --anonymize", vec!["tls"]),
+        ("--verdict healthy", vec![]),
+    ] {
+        let run = desk.run(&format!("batch in --format json {filter}"));
+        let (report, count) = (run.json(), |report: &Value, name| report["totals"][name].as_u64().unwrap());
+        assert_eq!(column(&report["groups"], "/category"), categories, "{filter}");
+        assert_eq!(count(&report, "nodes") + count(&report, "filtered_out"), count(&all, "nodes"));
+        assert_eq!(count(&report, "errors"), count(&all, "errors"));
+        assert_eq!(desk.pipe(&lines, &format!("merge - --format json {filter}")).stdout, run.stdout);
+        let kept = desk.pipe(&lines, &format!("merge - --format jsonl {filter}")).stdout.lines().count();
+        assert_eq!(
+            kept as u64,
+            ["nodes", "errors", "duplicates"].map(|it| count(&report, it)).iter().sum::<u64>()
+        );
+    }
+    assert_eq!(desk.run("batch in --format json --category dns").json()["groups"][0], all["groups"][0]);
+    desk.refuses("batch in --pool egde", "the pools are api, edge");
+    desk.refuses("batch in --verdict broken", "`failed`");
+}
+
+#[test]
+fn the_recipes_use_options_that_exist() {
+    let help = Desk::new().run("az --help").stdout + &Desk::new().run("batch --help").stdout;
+    for recipe in
+        [include_str!("../deploy/github-actions.yml"), include_str!("../deploy/azure-pipelines.yml")]
+    {
+        let commands = recipe.lines().filter(|line| line.trim().starts_with("aks-triage "));
+        let options: Vec<_> =
+            commands.flat_map(|line| line.split(' ')).filter(|it| it.starts_with("--")).collect();
+        assert!(!options.is_empty() && options.iter().all(|it| help.contains(it)), "{options:?}");
+    }
 }
 
 #[test]
