@@ -15,6 +15,7 @@
 //! ```
 
 mod anonymize;
+mod az;
 mod cli;
 mod diagnose;
 mod error;

@@ -16,6 +16,7 @@ Examples:
   pbpaste | aks-triage -                       a pasted error
   aks-triage bad.zip --baseline good.zip       what only the bad node has
   aks-triage ssh azureuser@10.224.0.5          a failed instance
+  aks-triage az -g my-group -n my-cluster      a node pool that is Failed
   aks-triage batch bundles/                    a folder, as a few incidents
   aks-triage explain 52                        an exit code
 
@@ -43,11 +44,9 @@ pub(super) enum Command {
     /// Diagnose every node under a folder, and group them by cause
     Batch(super::batch::Arguments),
     /// Make one fleet report from the JSON Lines of several batch runs
-    Merge {
-        /// JSON Lines, one node's JSON report, or - for stdin
-        #[arg(value_name = "FILE", required = true)]
-        files: Vec<PathBuf>,
-    },
+    Merge(super::merge::Arguments),
+    /// Diagnose a cluster's failed instances, asked of your own az
+    Az(super::az::Arguments),
     /// Capture a node's logs over SSH and diagnose them
     Ssh(ssh::Arguments),
     /// Show what happened, in order, across all of a node's logs

@@ -1,10 +1,13 @@
 //! The command line: arguments, and a short file per command.
 
 mod args;
+mod az;
 mod batch;
 mod explain;
+mod filter;
 mod fleet;
 mod generate;
+mod job;
 mod merge;
 mod node;
 mod output;
@@ -42,7 +45,8 @@ pub fn main() -> ExitCode {
     let status = prepare(&common).and_then(|()| match command {
         None => node::diagnose(&inputs, &common),
         Some(Command::Batch(arguments)) => batch::run(&arguments, &common),
-        Some(Command::Merge { files }) => merge::run(&files, &common),
+        Some(Command::Merge(arguments)) => merge::run(&arguments, &common),
+        Some(Command::Az(arguments)) => az::run(&arguments, &common),
         Some(Command::Ssh(arguments)) => ssh::run(&arguments, &common),
         Some(Command::Timeline { inputs }) => node::timeline(&inputs, &common),
         Some(Command::Explain { what }) => explain::run(&what.join(" "), &common),

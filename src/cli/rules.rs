@@ -49,7 +49,7 @@ fn test(common: &Common) -> Status {
     let (rules, output) = (Rules::with_examples(&common.rules)?, Output::open(common, &[])?);
     let examples::Tested { examples, failures } = examples::test(&rules);
     let lines: String = failures.iter().map(|failure| format!("{failure}\n")).collect();
-    let text = format!("{lines}{} of {examples} examples hold\n", examples - failures.len());
+    let text = format!("{lines}{} of {examples} examples hold\n", examples.saturating_sub(failures.len()));
     output.finish(&text).map(|()| u8::from(!failures.is_empty()))
 }
 

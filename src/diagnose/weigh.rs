@@ -12,7 +12,7 @@ use crate::rules::schema::{Kind, LogKind, Rule, Scope, names};
 /// How long a state must last if its rule does not say.
 const USUAL_LENGTH: TimeDelta = TimeDelta::minutes(3);
 /// Fewer sightings than this are blips, which healthy nodes have too.
-const REPEATS: u64 = 3;
+pub(super) const REPEATS: u64 = 3;
 /// A blip has to do with an outage only if it came this close to its start.
 const AROUND_ONSET: TimeDelta = TimeDelta::minutes(10);
 /// A working node says something else within this time.

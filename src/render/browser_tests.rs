@@ -11,8 +11,9 @@ use crate::report::samples::{self, HOSTILE};
 /// The script lives outside the frames, since a report's own policy allows none.
 const INSPECTOR: &str = r##"<!doctype html><meta charset="utf-8"><body><script>
 const TAGS = "html head meta title style body header main section footer h1 h2 h3 p a b i span small code samp div " +
-  "figure figcaption details summary dl dt dd ol ul li table thead tbody tr th td";
-const ATTRIBUTES = "lang charset http-equiv name content class id href style title open role aria-label aria-hidden";
+  "figure figcaption details summary dl dt dd ol ul li table thead tbody tr th td script label input select option button";
+const ATTRIBUTES = "lang charset http-equiv name content class id href style title open role aria-label aria-hidden " +
+  "hidden type value placeholder data-label data-show data-sets data-category";
 const frames = PAGES.map(page => Object.assign(document.createElement("iframe"), { srcdoc: page, width: 390 }));
 document.body.append(...frames);
 
@@ -49,10 +50,15 @@ fn is_root(new_file: &fs::Metadata) -> bool {
 }
 
 fn faults(pages: &[String]) -> Vec<Vec<String>> {
+    inspect(INSPECTOR, pages)
+}
+
+/// The JSON that `script`, a page, prints about `pages`.
+pub(super) fn inspect<T: serde::de::DeserializeOwned>(script: &str, pages: &[String]) -> T {
     let directory = tempfile::tempdir().unwrap();
     let inspector = directory.path().join("inspector.html");
     let pages = serde_json::to_string(pages).unwrap().replace('<', "\\u003c");
-    fs::write(&inspector, INSPECTOR.replace("PAGES", &pages)).unwrap();
+    fs::write(&inspector, script.replace("PAGES", &pages)).unwrap();
     let output = Command::new("chromium")
         .args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"])
         .args(["--disable-background-networking", "--disable-component-update", "--dump-dom"])

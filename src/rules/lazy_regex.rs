@@ -14,18 +14,18 @@ use regex_automata::util::syntax;
 const WORTH_A_DFA: usize = 16 << 10;
 
 /// A line in both forms. Offsets are the same in each.
-pub(super) struct Haystack<'a> {
+pub(crate) struct Haystack<'a> {
     original: &'a [u8],
     pub lower_case: Vec<u8>,
 }
 
 impl<'a> Haystack<'a> {
-    pub(super) fn new(original: &'a [u8]) -> Self {
+    pub(crate) fn new(original: &'a [u8]) -> Self {
         Self { original, lower_case: original.to_ascii_lowercase() }
     }
 }
 
-pub(super) struct LazyRegex {
+pub(crate) struct LazyRegex {
     source: String,
     bytes_searched: AtomicUsize,
     without_dfa: OnceLock<Option<Compiled>>,
@@ -38,13 +38,13 @@ struct Compiled {
 }
 
 impl LazyRegex {
-    pub(super) fn new(source: &str) -> Self {
+    pub(crate) fn new(source: &str) -> Self {
         let (bytes_searched, without_dfa, with_dfa) = Default::default();
         Self { source: source.into(), bytes_searched, without_dfa, with_dfa }
     }
 
     /// The regex, and the form of `text` to run it on. Validation has made sure that there is one.
-    pub(super) fn with<'a>(&self, text: &'a Haystack<'_>) -> Option<(&Regex, &'a [u8])> {
+    pub(crate) fn with<'a>(&self, text: &'a Haystack<'_>) -> Option<(&Regex, &'a [u8])> {
         let length = text.original.len();
         let wants_dfa = self.with_dfa.get().is_some()
             || self.bytes_searched.fetch_add(length, Relaxed) + length > WORTH_A_DFA;
@@ -63,7 +63,7 @@ impl LazyRegex {
         Some(Compiled { regex: regex.ok()?, is_lowered: lowered.is_some() })
     }
 
-    pub(super) fn is_match(&self, text: &Haystack<'_>) -> bool {
+    pub(crate) fn is_match(&self, text: &Haystack<'_>) -> bool {
         self.with(text).is_some_and(|(regex, text)| regex.is_match(text))
     }
 }

@@ -214,7 +214,7 @@ pub(crate) struct Outage {
     /// Observations that end it.
     #[serde(default)]
     pub cleared_by: Vec<String>,
-    /// Logs of a running node that must give an episode with this title.
+    /// Texts that must give an episode with this title.
     pub matches: Vec<String>,
     /// Near misses, which must not.
     pub rejects: Vec<String>,
