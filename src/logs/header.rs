@@ -2,6 +2,12 @@
 
 use super::Stamp;
 
+/// The program under which a Kubernetes event is written as a line.
+pub(super) const EVENT_PROGRAM: &[u8] = b"kube-event";
+
+/// A host if there is one, a program and a message.
+type Tagged<'a> = (Option<&'a [u8]>, &'a [u8], &'a [u8]);
+
 /// What a line's prefix says. Any part may be absent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Header<'a> {
@@ -21,31 +27,39 @@ impl<'a> Header<'a> {
             return Self { message_start: line.len() - text.len(), ..Self::default() };
         }
         let after_stamp = rest.trim_ascii_start();
-        let with_host = || {
-            let (host, rest) = host(after_stamp).filter(|_| stamp.is_some())?;
-            tag(rest).map(|(program, message)| (Some(host), Some(program), message))
-        };
-        let without_host = || {
-            let (program, message) = tag(after_stamp)?;
-            // On its own, `word: ` starts too many messages to be taken for a tag.
-            let has_pid = after_stamp.get(program.len()) == Some(&b'[');
-            (has_pid || program == b"kernel").then_some((None, Some(program), message))
-        };
-        let from_kernel = || is_uptime(text).then_some((None, Some(&b"kernel"[..]), text));
-        let (host, program, message) =
-            with_host().or_else(without_host).or_else(from_kernel).unwrap_or((None, None, text));
+        let tagged = if stamp.is_some() { Self::tagged(after_stamp) } else { without_host(after_stamp) };
+        let from_kernel = || is_uptime(text).then_some((None, &b"kernel"[..], text));
+        let (host, program, message) = tagged.or_else(from_kernel).unwrap_or((None, b"-", text));
+        // As in RFC 5424, a dash stands for a part that is not known.
+        let is_known = |name: &&[u8]| *name != b"-";
         Self {
             stamp: stamp.or_else(|| inner_stamp(message)),
-            host,
-            program,
+            host: host.filter(is_known),
+            program: Some(program).filter(is_known),
             message_start: line.len() - message.len(),
         }
+    }
+
+    /// The parts of `text`, which follows a time.
+    pub(super) fn tagged(text: &'a [u8]) -> Option<Tagged<'a>> {
+        let with_host = || {
+            let (host, rest) = host(text)?;
+            tag(rest).map(|(program, message)| (Some(host), program, message))
+        };
+        with_host().or_else(|| without_host(text))
     }
 
     /// Whether the line comes from a log, and is not some command's output.
     pub(crate) fn is_present(&self) -> bool {
         self.stamp.is_some() || self.program.is_some()
     }
+}
+
+fn without_host(text: &[u8]) -> Option<Tagged<'_>> {
+    let (program, message) = tag(text)?;
+    // On its own, `word: ` starts too many messages to be taken for a tag.
+    let has_pid = text.get(program.len()) == Some(&b'[');
+    (has_pid || program == b"kernel" || program == EVENT_PROGRAM).then_some((None, program, message))
 }
 
 fn host(text: &[u8]) -> Option<(&[u8], &[u8])> {
@@ -99,7 +113,7 @@ pub(crate) fn volatile_prefix(message: &[u8]) -> usize {
 }
 
 /// The time of a klog, logfmt or JSON line.
-fn inner_stamp(message: &[u8]) -> Option<Stamp> {
+pub(super) fn inner_stamp(message: &[u8]) -> Option<Stamp> {
     let value = match message {
         [b'{', ..] => {
             let head = &message[..message.len().min(120)];
@@ -125,6 +139,9 @@ mod tests {
     fn splits_journal_lines() {
         assert_eq!(parts("Mar  4 10:00:09 aks-1 kubelet[21]: text"), (true, "aks-1", "kubelet", "text"));
         assert_eq!(parts("\0\x002025-03-04T10:00:09+00:00 aks-1 kernel: x"), (true, "aks-1", "kernel", "x"));
+        assert_eq!(parts("Tue 2025-03-04 10:00:09 CET aks-1 app[2]: x"), (true, "aks-1", "app", "x"));
+        assert_eq!(parts("2025-03-04T10:00:09Z kube-event: Warning"), (true, "", "kube-event", "Warning"));
+        assert_eq!(parts("2025-03-04T10:00:09Z - -: text"), (true, "", "", "text"));
         assert_eq!(parts("etcd[547]: open wal error"), (false, "", "etcd", "open wal error"));
         assert_eq!(parts("[   8.734997] EXT4-fs"), (false, "", "kernel", "[   8.734997] EXT4-fs"));
     }

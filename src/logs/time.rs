@@ -1,6 +1,8 @@
 //! The ways that logs write a time. Times without a zone are taken as UTC, which nodes run on.
 
-use chrono::{DateTime, Datelike, NaiveDate, Utc};
+use chrono::{DateTime, Datelike, NaiveDate, TimeDelta, Timelike, Utc};
+
+use super::zone::zone_offset;
 
 /// The year that stands in for a missing one. It is a leap year, so that every day exists.
 pub(crate) const PLACEHOLDER_YEAR: i32 = 2000;
@@ -34,6 +36,48 @@ impl Stamp {
             _ => None,
         }
     }
+
+    /// Appends it in a form that `parse` reads: RFC 3339, or syslog's if it has no year.
+    pub(super) fn write(self, out: &mut Vec<u8>) {
+        // chrono's formatter would cost as much as all else that is done for a record.
+        fn digits<const COUNT: usize>(out: &mut Vec<u8>, before: &[u8], mut number: u32) {
+            let mut digits = [b'0'; COUNT];
+            for digit in digits.iter_mut().rev() {
+                (*digit, number) = (b'0' + (number % 10) as u8, number / 10);
+            }
+            out.extend_from_slice(before);
+            out.extend_from_slice(&digits);
+        }
+        let time = self.time.naive_utc();
+        if self.has_year {
+            digits::<4>(out, b"", time.year().unsigned_abs());
+            digits::<2>(out, b"-", time.month());
+            digits::<2>(out, b"-", time.day());
+            digits::<2>(out, b"T", time.hour());
+        } else {
+            out.extend_from_slice(MONTHS[time.month0() as usize]);
+            digits::<2>(out, b" ", time.day());
+            digits::<2>(out, b" ", time.hour());
+        }
+        digits::<2>(out, b":", time.minute());
+        digits::<2>(out, b":", time.second());
+        if time.nanosecond() > 0 {
+            digits::<6>(out, b".", time.nanosecond() / 1000);
+        }
+        if self.has_year {
+            out.push(b'Z');
+        }
+    }
+
+    fn in_zone(self, minutes_east: i64) -> Option<Self> {
+        Some(Self { time: self.time.checked_sub_signed(TimeDelta::minutes(minutes_east))?, ..self })
+    }
+}
+
+/// The number of the month whose English name, in any case, starts `word`.
+pub(super) fn month_number(word: &[u8]) -> Option<u32> {
+    let name = word.first_chunk::<3>()?;
+    (1..).zip(MONTHS).find_map(|(number, known)| known.eq_ignore_ascii_case(name).then_some(number))
 }
 
 struct Cursor<'a>(&'a [u8]);
@@ -57,8 +101,7 @@ impl Cursor<'_> {
         let day = self.number(2, 2)?;
         self.one_of(b"T ")?;
         let local = stamp(Some(year), month, day, self.time_of_day()?)?;
-        let offset = chrono::TimeDelta::minutes(self.zone());
-        Some(Stamp { time: local.time.checked_sub_signed(offset)?, ..local })
+        local.in_zone(self.zone())
     }
 
     /// `E0304 10:00:10.123456`
@@ -69,7 +112,7 @@ impl Cursor<'_> {
         stamp(None, month, day, self.time_of_day()?)
     }
 
-    /// `Tue Mar 4 10:00:40 UTC 2025`, `Tue 2025-03-04 10:00:02` or `Tue, 04 Mar 2025 10:00:06`
+    /// `Tue Mar 4 10:00:40 UTC 2025`, `Tue 2025-03-04 10:00:02 CET` or `Tue, 04 Mar 2025 10:00:06`
     fn with_weekday(&mut self) -> Option<Stamp> {
         let (weekday, rest) = self.0.split_first_chunk::<3>()?;
         [b"Mon", b"Tue", b"Wed", b"Thu", b"Fri", b"Sat", b"Sun"].contains(&weekday).then_some(())?;
@@ -83,11 +126,26 @@ impl Cursor<'_> {
             self.spaces()?;
             return stamp(Some(year), month, day, self.time_of_day()?);
         }
-        let Some((month, day)) = self.month_and_day() else { return self.numeric() };
+        let Some((month, day)) = self.month_and_day() else {
+            return self.numeric()?.in_zone(self.zone_word());
+        };
         let time = self.time_of_day()?;
-        self.0 = self.0.strip_prefix(b" UTC").unwrap_or(self.0);
+        let minutes_east = self.zone_word();
         self.spaces()?;
-        stamp(Some(self.number(4, 4)?), month, day, time)
+        stamp(Some(self.number(4, 4)?), month, day, time)?.in_zone(minutes_east)
+    }
+
+    /// Minutes east of UTC for ` CEST` or ` +04`. A name that does not tell them is passed over.
+    fn zone_word(&mut self) -> i64 {
+        let Some(rest) = self.0.strip_prefix(b" ") else { return 0 };
+        let length =
+            rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-".contains(byte)).count();
+        let (word, rest) = rest.split_at(length);
+        let offset = zone_offset(word);
+        if offset.is_some() || ((3..=4).contains(&length) && word.iter().all(u8::is_ascii_uppercase)) {
+            self.0 = rest;
+        }
+        offset.unwrap_or(0)
     }
 
     fn month(&mut self) -> Option<u32> {
@@ -192,7 +250,10 @@ mod tests {
             ("2019/03/04 10:00:07 INFO", "2019-03-04T10:00:07Z| INFO"),
             ("E0304 10:00:10.500000 21", "2000-03-04T10:00:10.500Z| 21"),
             ("Tue Mar  4 10:00:40 UTC 2025,node", "2025-03-04T10:00:40Z|,node"),
-            ("Tue 2025-03-04 10:00:02 UTC", "2025-03-04T10:00:02Z| UTC"),
+            ("Tue 2025-03-04 10:00:02 UTC", "2025-03-04T10:00:02Z|"),
+            ("Tue 2025-06-03 10:00:02 CEST host", "2025-06-03T08:00:02Z| host"),
+            ("Tue 2025-06-03 10:00:02 +0545 host", "2025-06-03T04:15:02Z| host"),
+            ("Tue Mar  4 10:00:40 EST 2025", "2025-03-04T15:00:40Z|"),
             ("Tue, 04 Mar 2025 10:00:06 +0000.", "2025-03-04T10:00:06Z| +0000."),
         ] {
             assert_eq!(parsed(text).as_deref(), Some(expected));

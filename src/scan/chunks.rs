@@ -1,11 +1,12 @@
 //! Cuts a stream into blocks of whole lines, so that memory stays flat and blocks can be scanned apart.
 
-use std::io::{self, Read};
+use std::io;
 use std::ops::Range;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::example::CONTEXT_BEFORE;
+use crate::logs::records::{Numbered, SourceLines};
 
 /// The pieces of an overlong line overlap by this much, so that no match is cut in two.
 const OVERLAP: usize = 1024;
@@ -19,6 +20,8 @@ pub(super) struct Chunk {
     pub body: Range<usize>,
     /// The number of the line at every `MILE` bytes of the body, so that line feeds are counted only once.
     mileposts: Vec<u64>,
+    /// Lines are numbered in the text with its export undone. This leads back to the file's own, for quotes.
+    pub source_lines: SourceLines,
 }
 
 impl Chunk {
@@ -42,7 +45,7 @@ fn count_line_feeds(text: &[u8]) -> u64 {
 }
 
 pub(super) struct Chunks<'a> {
-    stream: &'a mut dyn Read,
+    stream: &'a mut dyn Numbered,
     block: usize,
     /// Context for the next chunk, then the line that the last one left unfinished.
     carried: Vec<u8>,
@@ -56,7 +59,7 @@ pub(super) struct Chunks<'a> {
 }
 
 impl<'a> Chunks<'a> {
-    pub(super) fn new(stream: &'a mut dyn Read, block: usize) -> Self {
+    pub(super) fn new(stream: &'a mut dyn Numbered, block: usize) -> Self {
         let (carried, hash) = (Vec::new(), Xxh3Default::new());
         Self {
             stream,
@@ -89,11 +92,13 @@ impl<'a> Chunks<'a> {
         self.carried.clear();
         self.carried.extend_from_slice(&buffer[resume - self.context..filled]);
         mileposts.clear();
+        let first_line = self.line_feeds + 1;
         for mile in buffer[start..end].chunks(MILE) {
             mileposts.push(self.line_feeds + 1);
             self.line_feeds += count_line_feeds(mile);
         }
-        (start < end).then_some(Chunk { buffer, body: start..end, mileposts })
+        let source_lines = self.stream.source_lines(first_line..self.line_feeds + 2);
+        (start < end).then_some(Chunk { buffer, body: start..end, mileposts, source_lines })
     }
 
     fn fill(&mut self, buffer: &mut Vec<u8>) -> usize {

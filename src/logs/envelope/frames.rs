@@ -46,6 +46,8 @@ fn plain_character(character: char) -> Option<char> {
         '‘' | '’' | '‚' => Some('\''),
         '“' | '”' | '„' => Some('"'),
         '\u{a0}' | '\u{202f}' | '\u{2007}' | '\u{3000}' => Some(' '),
+        // In text that was not UTF-8, a stray byte is most often one of these spaces or quotes.
+        char::REPLACEMENT_CHARACTER => Some(' '),
         '\u{2010}' | '\u{2011}' => Some('-'),
         '\r' | '\u{feff}' | '\u{200b}' | '\u{ad}' => None,
         other => Some(other),

@@ -11,18 +11,22 @@ mod wraps;
 
 use std::ops::Range;
 
+use super::records::SourceLines;
+
 /// Text, and the source line that each part of it came from.
 #[derive(Debug, Default)]
 pub(crate) struct Unwrapped {
     pub text: String,
     /// Offsets in `text`, ascending, each with the source line that starts there.
     origins: Vec<(usize, u64)>,
+    /// The file's own lines for those source lines, if the file was an export.
+    pub file_lines: SourceLines,
 }
 
 impl Unwrapped {
     /// Unwraps `bytes`, whose first line has the number `first_line`.
     pub(crate) fn new(bytes: &[u8], first_line: u64) -> Self {
-        let source = decode(bytes);
+        let source = String::from_utf8_lossy(bytes);
         let lines: Vec<String> = source.split('\n').map(frames::strip).collect();
         let separators = wraps::separators(&lines);
         let mut joined = Self::default();
@@ -36,8 +40,8 @@ impl Unwrapped {
 
     /// Only splits `bytes` where a trace glues lines together. For logs that no one has pasted.
     pub(crate) fn plain(bytes: &[u8], first_line: u64) -> Self {
-        let mut plain = Self { text: String::with_capacity(bytes.len() + 1), origins: Vec::new() };
-        let source = decode(bytes);
+        let mut plain = Self { text: String::with_capacity(bytes.len() + 1), ..Self::default() };
+        let source = String::from_utf8_lossy(bytes);
         for (line, number) in line_ranges(&source).map(|range| &source[range]).zip(first_line..) {
             plain.origins.push((plain.text.len(), number));
             match memchr::memchr3(0, 0x1b, b'\r', line.as_bytes()) {
@@ -90,16 +94,4 @@ impl Unwrapped {
 fn line_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
     ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end))
-}
-
-/// UTF-8, with any stray byte read as Windows-1252, which covers Latin-1.
-fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    str::from_utf8(bytes).map(Into::into).unwrap_or_else(|_| {
-        let mut text = String::with_capacity(bytes.len());
-        for chunk in bytes.utf8_chunks() {
-            text.push_str(chunk.valid());
-            text.push_str(&encoding_rs::WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
-        }
-        text.into()
-    })
 }

@@ -79,6 +79,6 @@ fn log_lines_stay_apart() {
 }
 
 #[test]
-fn latin_1_is_read() {
-    assert_eq!(Unwrapped::new(b"caf\xe9s\xa0\x91x\x92", 1).text, "cafés 'x'\n");
+fn bytes_that_are_not_utf_8_part_words() {
+    assert_eq!(Unwrapped::new(b"exit\xa0status=50", 1).text, "exit status=50\n");
 }

@@ -1,0 +1,108 @@
+//! What an export leaves unknown, which the report must say.
+
+use super::Head;
+use crate::logs::{Header, trace};
+use crate::rules::schema::LogKind;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Doubt {
+    MostUndated,
+    SomeUndated,
+    /// Dates such as 01/02/2024, in an order that depends on the reading.
+    DateOrder,
+    /// One such date throughout.
+    Date,
+    Zone,
+    DamagedRows,
+    DamagedMail,
+    LargeMail,
+    Attachment,
+}
+
+impl Doubt {
+    pub(super) fn sentence(self) -> &'static str {
+        match self {
+            Self::MostUndated => {
+                "most of its lines have no time that can be read, so they cannot be put in order; \
+                 export it with ISO 8601 times, as journalctl -o short-iso does"
+            }
+            Self::SomeUndated => "some of its rows have no time that can be read; they are read without one",
+            Self::DateOrder | Self::Date => {
+                "its dates are ambiguous (01/02/2024 may be in January or February), and were read month first; \
+                 export it with ISO 8601 times"
+            }
+            Self::Zone => {
+                "its times are local, in a zone that it does not tell, so it cannot be put in order with logs \
+                 in UTC; export it in UTC"
+            }
+            Self::DamagedRows => {
+                "some of its rows are damaged, cut short or longer than 1 MiB; export it again"
+            }
+            Self::DamagedMail => "part of the mail cannot be decoded; save its text and attachments as files",
+            Self::LargeMail => "the mail is larger than 32 MiB; save its text and attachments as files",
+            Self::Attachment => {
+                "the mail has an attachment that is not text; save it, and give it as the input"
+            }
+        }
+    }
+
+    /// A shift of every line alike only misleads beside other logs.
+    pub(super) fn is_decisive(self, alone: bool) -> bool {
+        match self {
+            Self::SomeUndated | Self::Attachment => false,
+            Self::Date | Self::Zone => !alone,
+            Self::MostUndated | Self::DateOrder | Self::DamagedRows | Self::DamagedMail | Self::LargeMail => {
+                true
+            }
+        }
+    }
+}
+
+/// Whether most of a text's first lines lack a time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Undated {
+    No,
+    /// As any pasted error does.
+    Short,
+    Long,
+    /// They name programs as a system log does.
+    Logged,
+}
+
+impl Undated {
+    /// Fewer lines are a quotation.
+    const FEWEST_LINES: usize = 8;
+
+    pub(super) fn of(head: &Head<'_>) -> Self {
+        let undated = head.entries().filter(|line| Header::parse(line).stamp.is_none());
+        let count = undated.clone().count();
+        if count < Self::FEWEST_LINES || !head.is_most(count) {
+            return Self::No;
+        }
+        let is_traced = |line: &[u8]| str::from_utf8(line).ok().and_then(trace::traced).is_some();
+        if head.is_most(undated.filter(|line| names_a_process(line)).count()) {
+            Self::Logged
+        } else if head.lines.len() == super::HEAD_LINES && !head.entries().any(is_traced) {
+            Self::Long
+        } else {
+            Self::Short
+        }
+    }
+
+    pub(super) fn doubt(self, kind: LogKind, alone: bool) -> Option<Doubt> {
+        let is_system_log = matches!(kind, LogKind::System | LogKind::Kubelet | LogKind::Runtime);
+        let matters = match self {
+            Self::No => false,
+            Self::Short => is_system_log,
+            Self::Long => is_system_log || (kind == LogKind::Message && alone),
+            Self::Logged => is_system_log || kind == LogKind::Message,
+        };
+        matters.then_some(Doubt::MostUndated)
+    }
+}
+
+/// Whether `kubelet[21]: ` stands near the start.
+fn names_a_process(line: &[u8]) -> bool {
+    let start = &line[..line.len().min(160)];
+    memchr::memmem::find(start, b"]: ").is_some_and(|at| start[..at].last().is_some_and(u8::is_ascii_digit))
+}

@@ -1,0 +1,95 @@
+//! A system log whose lines a terminal, a mail or a ticket broke at one width.
+//!
+//! Each of its lines starts with a time, so what does not is the rest of the line above. Other wrapped text
+//! gives no such sign, and is left to `envelope`.
+
+use super::block::Block;
+use super::text::LONGEST_RECORD;
+use super::{Form, Head, Text, is_marker};
+use crate::logs::Stamp;
+
+const WIDTHS: std::ops::RangeInclusive<usize> = 40..=260;
+
+#[derive(Default)]
+struct Wraps {
+    width: usize,
+    /// Whether lines were cut without regard for words.
+    is_cut: bool,
+    joined: Vec<u8>,
+    /// Where the last part of `joined` starts.
+    last_part: usize,
+    number: u64,
+}
+
+pub(super) fn detect(head: &Head<'_>) -> Option<Box<dyn Form>> {
+    let first = head.lines.iter().take(10).position(|line| starts_entry(line))?;
+    let lines = &head.lines[first..];
+    let breaks: Vec<_> =
+        lines.array_windows().filter(|[_, next]| !starts_entry(next) && !is_marker(next)).collect();
+    let starts = lines.iter().filter(|line| starts_entry(line)).count();
+    if breaks.len() < 2 || starts < 2 || breaks.len() > starts * 20 {
+        return None;
+    }
+    // A word longer than the margin overhangs it.
+    let width =
+        lines.iter().filter(|line| line.trim_ascii().contains(&b' ')).map(|line| width_of(line)).max()?;
+    let is_cut = breaks.iter().all(|[line, _]| width_of(line) + 1 >= width);
+    let form = Wraps { width, is_cut, ..Wraps::default() };
+    let wrapped = breaks.iter().filter(|[line, next]| form.overflows(line, next)).count();
+    (WIDTHS.contains(&width) && wrapped * 10 >= breaks.len() * 9).then(|| Box::new(form) as _)
+}
+
+/// A time and then a host. A time in a message, klog's included, is followed by something else.
+fn starts_entry(line: &[u8]) -> bool {
+    let is_klog = matches!(line, [b'A'..=b'Z', b'0'..=b'9', ..]);
+    !is_klog && matches!(Stamp::parse(line), Some((_, [b' ', b'a'..=b'z', ..])))
+}
+
+fn width_of(line: &[u8]) -> usize {
+    line.iter().filter(|byte| **byte & 0xc0 != 0x80).count()
+}
+
+fn words(line: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+    line.split(|byte| *byte == b' ')
+}
+
+impl Wraps {
+    /// Whether the first word of `next` would not have fitted on `line`. Some wrappers leave room for a gap.
+    fn overflows(&self, line: &[u8], next: &[u8]) -> bool {
+        const WIDEST_GAP: usize = 5;
+        width_of(line) + WIDEST_GAP + words(next.trim_ascii_start()).next().map_or(0, width_of) > self.width
+    }
+
+    fn lost_a_space(&self, line: &[u8], next: &[u8]) -> bool {
+        if self.is_cut {
+            return width_of(line) < self.width;
+        }
+        let word = words(line).next_back().map_or(0, width_of) + words(next).next().map_or(0, width_of);
+        let splits_word = width_of(line) == self.width && word > self.width;
+        let splits_at_hyphen = matches!(line, [.., before, b'-'] if before.is_ascii_alphanumeric());
+        !line.ends_with(b" ") && !splits_word && !splits_at_hyphen
+    }
+}
+
+impl Form for Wraps {
+    fn read(&mut self, text: &mut Text<'_>, block: &mut Block) {
+        let (number, line) = text.next_line();
+        let above = &self.joined[self.last_part..];
+        let goes_on = !line.is_empty() && !starts_entry(line) && self.overflows(above, line);
+        if !goes_on || !starts_entry(&self.joined) || self.joined.len() > LONGEST_RECORD {
+            self.finish(block);
+            self.number = number;
+        } else if self.lost_a_space(above, line) {
+            self.joined.push(b' ');
+        }
+        self.last_part = self.joined.len();
+        self.joined.extend_from_slice(line);
+    }
+
+    fn finish(&mut self, block: &mut Block) {
+        if !self.joined.is_empty() {
+            block.line(self.number, &self.joined);
+        }
+        self.joined.clear();
+    }
+}
