@@ -74,7 +74,9 @@ impl Undated {
     const FEWEST_LINES: usize = 8;
 
     pub(super) fn of(head: &Head<'_>) -> Self {
-        let undated = head.entries().filter(|line| Header::parse(line).stamp.is_none());
+        // The kernel's own log counts from the boot.
+        let is_dated = |header: Header<'_>| header.stamp.is_some() || header.program == Some(b"kernel");
+        let undated = head.entries().filter(|line| !is_dated(Header::parse(line)));
         let count = undated.clone().count();
         if count < Self::FEWEST_LINES || !head.is_most(count) {
             return Self::No;

@@ -93,7 +93,7 @@ fn monotonic(line: &[u8]) -> Option<Record<'_>> {
     let (seconds, fraction) =
         str::from_utf8(&inside[..end]).ok()?.split_whitespace().next()?.split_once('.')?;
     let uptime = TimeDelta::new(seconds.parse::<u32>().ok()?.into(), dates::micros(fraction)? * 1000)?;
-    after_time(When::SinceBoot(uptime), Zone::Stated, &inside[end + 1..])
+    after_time(When::SinceBoot(uptime), Zone::Stated, &inside[end + 1..]).filter(|it| !it.host.is_empty())
 }
 
 fn after_time(when: When, zone: Zone, rest: &[u8]) -> Option<Record<'_>> {

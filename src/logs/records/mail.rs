@@ -1,5 +1,7 @@
 //! A saved mail, or a quoted-printable body on its own: the text of each part, decoded.
 
+use std::ops::Range;
+
 use mailparse::body::Body;
 use mailparse::{DispositionType, MailHeaderMap, ParsedMail};
 
@@ -134,8 +136,21 @@ impl Parts<'_> {
             if part.ctype.mimetype == "text/html" {
                 without_tags(line).lines().for_each(|line| self.block.line(number, line.as_bytes()));
             } else {
-                self.block.line(number, without_end(line));
+                let next = numbers.get(index + 1).copied().unwrap_or(number);
+                self.add_line(without_end(line), number..next.max(number));
             }
+        }
+    }
+
+    /// An escaped trace is one line that takes up many of the mail's. It is broken where its commands start, so
+    /// that a quote leads to its own part of them.
+    fn add_line(&mut self, line: &[u8], numbers: Range<u64>) {
+        let commands = memchr::memmem::find_iter(line, br"\n+ ").map(|at| at + 2);
+        let mut start = 0;
+        for end in commands.chain([line.len()]) {
+            let below = (numbers.end - numbers.start) * start as u64 / line.len().max(1) as u64;
+            self.block.line(numbers.start + below, &line[start..end]);
+            start = end;
         }
     }
 }
