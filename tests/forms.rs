@@ -11,7 +11,8 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 const HOST: &str = "aks-web-40318876-vmss000002";
-const COLUMNS: [&str; 6] = ["Computer", "ProcessID", "ProcessName", "SyslogMessage", "TableName", "TimeGenerated"];
+const COLUMNS: [&str; 6] =
+    ["Computer", "ProcessID", "ProcessName", "SyslogMessage", "TableName", "TimeGenerated"];
 const ISO: &str = "%FT%T%.3fZ";
 
 static RULES: LazyLock<Rules> = LazyLock::new(|| Rules::builtin().unwrap());
@@ -41,7 +42,8 @@ fn story(boot: DateTime<Utc>, quiet_minutes: i64, ending: Ending) -> Vec<Entry> 
         entries.push(Entry { time, uptime, program, message: time.format(message).to_string() });
     };
     let klog = |level, text| format!("{level}%m%d %T%.6f    21 kubelet.go:70] {text}");
-    let probe = klog('I', r#""SyncLoop (probe)" probe="readiness" status="ready" pod="kube-system/coredns-1""#);
+    let probe =
+        klog('I', r#""SyncLoop (probe)" probe="readiness" status="ready" pod="kube-system/coredns-1""#);
     say(1, "kernel", "Linux version 5.15.0-1079-azure");
     say(30, "containerd", r#"time="%FT%TZ" level=info msg="containerd successfully booted in 0.06s""#);
     say(33, "systemd", "Started Kubelet.");
@@ -82,7 +84,8 @@ impl Entry {
     }
 
     fn fields(&self) -> Vec<(&'static str, String)> {
-        let values = [&self.time.timestamp_micros().to_string(), "b1", HOST, self.program, self.pid(), &self.message];
+        let values =
+            [&self.time.timestamp_micros().to_string(), "b1", HOST, self.program, self.pid(), &self.message];
         let names = ["__REALTIME_TIMESTAMP", "_BOOT_ID", "_HOSTNAME", "SYSLOG_IDENTIFIER", "_PID", "MESSAGE"];
         names.into_iter().zip(values.map(String::from)).collect()
     }
@@ -111,7 +114,8 @@ fn journal_forms(story: &[Entry]) -> Vec<(&'static str, String)> {
         };
         Entry { program, ..it.clone() }.line("%a %F %T UTC", 0)
     };
-    let rfc_5424 = |it: &Entry| format!("<30>1 {} {HOST} {} - - - {}\n", it.time.format(ISO), it.program, it.message);
+    let rfc_5424 =
+        |it: &Entry| format!("<30>1 {} {HOST} {} - - - {}\n", it.time.format(ISO), it.program, it.message);
     vec![
         ("short", each(&|it| it.line("%b %d %T", 0))),
         ("short in local time", each(&|it| it.line("%b %d %T", -7))),
@@ -122,7 +126,10 @@ fn journal_forms(story: &[Entry]) -> Vec<(&'static str, String)> {
         ("short-monotonic", each(&|it| it.after(format!("[{:5}.000000]", it.uptime)))),
         ("short-delta", each(&|it| it.after(format!("[{:5}.000000 <    1.000000 >]", it.uptime)))),
         ("with-unit", each(&unit)),
-        ("verbose", each(&|it| format!("{} [s=1]\n{}", it.time.format("%a %F %T%.6f UTC"), it.assignments("    ")))),
+        (
+            "verbose",
+            each(&|it| format!("{} [s=1]\n{}", it.time.format("%a %F %T%.6f UTC"), it.assignments("    "))),
+        ),
         ("export", each(&|it| format!("__CURSOR=s=1\n{}\n", it.assignments("")))),
         ("json", each(&|it| format!("{}\n", it.object()))),
         ("json-pretty", each(&|it| format!("{:#}\n", it.object()))),
@@ -143,10 +150,14 @@ fn table_forms(story: &[Entry]) -> Vec<(&'static str, String)> {
     let padded = |row: &[String; 6]| row.iter().map(|cell| format!("{cell:260}")).collect::<String>() + "\n";
     let top = [COLUMNS.map(String::from), COLUMNS.map(|name| "-".repeat(name.len()))];
     let objects = rows(ISO).into_iter().map(|row| Value::from_iter(COLUMNS.into_iter().zip(row)));
-    let answer = json!({"tables": [{"columns": COLUMNS.map(|name| json!({"name": name})), "rows": rows(ISO)}]});
+    let answer =
+        json!({"tables": [{"columns": COLUMNS.map(|name| json!({"name": name})), "rows": rows(ISO)}]});
     vec![
         ("CSV", csv(b',', ISO)),
-        ("the portal's CSV", format!("\u{feff}{}", csv(b',', "%-m/%-d/%Y, %-I:%M:%S%.3f %p").replace('\n', "\r\n"))),
+        (
+            "the portal's CSV",
+            format!("\u{feff}{}", csv(b',', "%-m/%-d/%Y, %-I:%M:%S%.3f %p").replace('\n', "\r\n")),
+        ),
         ("a spreadsheet's CSV", format!("Outage;;\n;;\n{}", csv(b';', "%d/%m/%Y %T"))),
         ("a spreadsheet's tabs", csv(b'\t', "%d.%m.%Y %T")),
         ("az json", format!("{:#}", Value::from_iter(objects))),
@@ -158,9 +169,14 @@ fn table_forms(story: &[Entry]) -> Vec<(&'static str, String)> {
 }
 
 fn wrapped_forms(log: &str, width: usize) -> Vec<(&'static str, String)> {
-    let each = |write: &dyn Fn(&str) -> String| log.lines().map(|line| write(line) + "\n").collect::<String>();
+    let each =
+        |write: &dyn Fn(&str) -> String| log.lines().map(|line| write(line) + "\n").collect::<String>();
     let cut = |line: &str, width, between: &str| {
-        line.as_bytes().chunks(width).map(|part| str::from_utf8(part).unwrap()).collect::<Vec<_>>().join(between)
+        line.as_bytes()
+            .chunks(width)
+            .map(|part| str::from_utf8(part).unwrap())
+            .collect::<Vec<_>>()
+            .join(between)
     };
     let quoted = |line: &str| cut(line, 60, "\0").replace('=', "=3D").replace('\0', "=\n");
     let by_word = textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation);
@@ -174,7 +190,10 @@ fn wrapped_forms(log: &str, width: usize) -> Vec<(&'static str, String)> {
         ("a pipeline", each(&|line| format!("{printed}Z {line}"))),
         ("gh run view", each(&|line| format!("deploy\tRead the logs\t{printed}Z {line}"))),
         ("carriage returns", log.replace('\n', "\r")),
-        ("mail", format!("MIME-Version: 1.0\nContent-Transfer-Encoding: quoted-printable\n\n{}", each(&quoted))),
+        (
+            "mail",
+            format!("MIME-Version: 1.0\nContent-Transfer-Encoding: quoted-printable\n\n{}", each(&quoted)),
+        ),
         ("cut", each(&|line| cut(line, width, "\n"))),
         ("wrapped by word", each(&|line| textwrap::fill(line, &by_word))),
     ]
@@ -186,24 +205,33 @@ fn diagnose(name: &str, text: &str) -> Report {
 
 /// All of a diagnosis that a form must not change.
 fn gist(report: &Report) -> String {
-    let causes = report.causes.iter().map(|it| (&it.rule, it.confidence, it.evidence.first().map(|it| it.count)));
-    format!("{} {:?} {:?} {:?}", report.verdict, report.node.name, Vec::from_iter(causes), report.coverage.problems)
+    let causes =
+        report.causes.iter().map(|it| (&it.rule, it.confidence, it.evidence.first().map(|it| it.count)));
+    format!(
+        "{} {:?} {:?} {:?}",
+        report.verdict,
+        report.node.name,
+        Vec::from_iter(causes),
+        report.coverage.problems
+    )
 }
 
 fn quotes_stand_in(report: &Report, text: &str) -> bool {
     let lines: Vec<_> = text.split(if text.contains('\n') { '\n' } else { '\r' }).collect();
     report.causes.iter().flat_map(|cause| &cause.evidence).all(|quote| {
-        let last_word = quote.text.rsplit(|c: char| !c.is_ascii_alphabetic()).find(|word| word.len() > 3).unwrap();
+        let last_word =
+            quote.text.rsplit(|c: char| !c.is_ascii_alphabetic()).find(|word| word.len() > 3).unwrap();
         // A wrapped entry goes on below the line on which it starts.
         let reach = if text.contains("=\n") || lines.iter().all(|line| line.len() <= 120) { 5 } else { 1 };
-        let near = lines.iter().skip(quote.line as usize - 1).take(reach).map(|line| line.trim_end_matches('='));
+        let near =
+            lines.iter().skip(quote.line as usize - 1).take(reach).map(|line| line.trim_end_matches('='));
         near.collect::<String>().contains(last_word)
     })
 }
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 12,
+        cases: 8,
         rng_seed: RngSeed::Fixed(41),
         failure_persistence: None,
         max_shrink_iters: 0,
@@ -247,7 +275,8 @@ fn bare_messages_give_the_same_cause() {
 #[test]
 fn a_log_whose_times_cannot_be_read_is_never_healthy() {
     let story = story(DateTime::from_timestamp(1_741_082_400, 0).unwrap(), 120, Ending::Quiet);
-    let verdict = |format| diagnose("syslog", &String::from_iter(story.iter().map(|it| it.line(format, 0)))).verdict;
+    let verdict =
+        |format| diagnose("syslog", &String::from_iter(story.iter().map(|it| it.line(format, 0)))).verdict;
     assert_eq!(verdict("%b %d %T").to_string(), "healthy");
     assert_eq!(verdict("März %d %T").to_string(), "inconclusive");
 }

@@ -132,6 +132,10 @@ impl Block {
     /// Empties the block into `out`, and adds the file's line for each line to `numbers`.
     pub(super) fn write(&mut self, out: &mut Vec<u8>, numbers: &mut VecDeque<u64>) {
         self.doubts.extend(self.clock.settle_dates(&mut self.entries, &self.text));
+        let mut records = self.entries.iter().filter(|entry| entry.when.is_some()).peekable();
+        if records.peek().is_some() && records.all(|entry| entry.message.is_empty()) {
+            self.doubts.insert(Doubt::NoMessages);
+        }
         self.put_in_order();
         self.doubts.extend(self.clock.settle_times(&mut self.entries, &self.text));
         // Of blocks that come newest first, the last one's end is not this one's past.

@@ -8,7 +8,7 @@ use super::row::Columns;
 use super::text::LONGEST_RECORD;
 use super::{Form, Head, Text};
 
-const SEPARATORS: [u8; 4] = *b",;\t|";
+pub(super) const SEPARATORS: [u8; 4] = *b",;\t|";
 const MOST_COLUMNS: usize = 512;
 
 struct Delimited {
@@ -25,27 +25,41 @@ pub(super) fn detect(head: &Head<'_>) -> Option<Box<dyn Form>> {
     let (line, separator, columns) = headings(head).find_map(|line| {
         SEPARATORS.into_iter().find_map(|it| Some((line, it, Columns::of(line.split(|byte| *byte == it))?)))
     })?;
-    // Only a spreadsheet quotes cells between tabs, and then it quotes each that holds a quote.
-    let is_bare = |cell: &[u8]| cell.contains(&b'"') && !(cell.starts_with(b"\"") && cell.ends_with(b"\""));
-    let cells = || head.lines.iter().flat_map(|line| line.split(|byte| *byte == separator));
-    let quotes = separator != b'\t'
-        || cells().any(|cell| cell.windows(2).any(|it| it == b"\"\"") && !is_bare(cell))
-        || !cells().any(is_bare);
-    Some(Box::new(Delimited {
-        headings: Some(line.to_vec()),
+    Some(form(head, Some(line), separator, columns))
+}
+
+pub(super) fn form(
+    head: &Head<'_>,
+    headings: Option<&[u8]>,
+    separator: u8,
+    columns: Columns,
+) -> Box<dyn Form> {
+    Box::new(Delimited {
+        headings: headings.map(<[u8]>::to_vec),
         columns,
-        reader: ReaderBuilder::new().delimiter(separator).quoting(quotes).build(),
+        reader: ReaderBuilder::new().delimiter(separator).quoting(is_quoted(head, separator)).build(),
         cells: vec![0; LONGEST_RECORD],
         ends: vec![0; MOST_COLUMNS],
-    }))
+    })
+}
+
+/// Between tabs, `az` quotes no cell, and a spreadsheet each that holds a quote.
+pub(super) fn is_quoted(head: &Head<'_>, separator: u8) -> bool {
+    let cells = || head.lines.iter().flat_map(|line| line.split(|byte| *byte == b'\t'));
+    let is_bare = |cell: &[u8]| cell.contains(&b'"') && !(cell.starts_with(b"\"") && cell.ends_with(b"\""));
+    let is_escaped = |cell: &[u8]| !is_bare(cell) && cell.windows(2).any(|pair| pair == b"\"\"");
+    separator != b'\t' || cells().any(is_escaped) || !cells().any(is_bare)
 }
 
 /// The lines that could be a table's headings.
 pub(super) fn headings<'a>(head: &Head<'a>) -> impl Iterator<Item = &'a [u8]> {
-    let has_message = |line: &&[u8]| {
-        [b"Message", b"message", b"MESSAGE"].iter().any(|word| memchr::memmem::find(line, *word).is_some())
+    let names_a_time = |line: &&[u8]| {
+        let line = line[..line.len().min(2048)].to_ascii_lowercase();
+        [&b"generated"[..], b"eventtime", b"seen"]
+            .iter()
+            .any(|word| memchr::memmem::find(&line, word).is_some())
     };
-    head.lines.iter().copied().take(50).filter(has_message)
+    head.lines.iter().copied().take(50).filter(names_a_time)
 }
 
 /// Passes on a line from above a table, and forgets the `headings` once they are reached.

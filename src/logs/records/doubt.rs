@@ -13,6 +13,7 @@ pub(super) enum Doubt {
     /// One such date throughout.
     Date,
     Zone,
+    NoMessages,
     DamagedRows,
     DamagedMail,
     LargeMail,
@@ -35,6 +36,7 @@ impl Doubt {
                 "its times are local, in a zone that it does not tell, so it cannot be put in order with logs \
                  in UTC; export it in UTC"
             }
+            Self::NoMessages => "its rows have no messages; export it with the SyslogMessage column",
             Self::DamagedRows => {
                 "some of its rows are damaged, cut short or longer than 1 MiB; export it again"
             }
@@ -51,9 +53,7 @@ impl Doubt {
         match self {
             Self::SomeUndated | Self::Attachment => false,
             Self::Date | Self::Zone => !alone,
-            Self::MostUndated | Self::DateOrder | Self::DamagedRows | Self::DamagedMail | Self::LargeMail => {
-                true
-            }
+            _ => true,
         }
     }
 }

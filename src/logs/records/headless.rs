@@ -1,9 +1,8 @@
 //! A table as `az -o tsv` prints it: tabs and no headings, so each column is told by what it holds.
 
-use super::block::Block;
 use super::clock::When;
 use super::row::{Columns, Field};
-use super::{Form, Head, Text, dates};
+use super::{Form, Head, dates, delimited};
 
 /// `az` adds this to each row, as the name of the result's table.
 const TABLE_NAME: &str = "PrimaryResult";
@@ -13,24 +12,45 @@ const FACILITIES: [&str; 7] = ["kern", "user", "daemon", "auth", "authpriv", "sy
 const CONSTANTS: [&str; 6] = [TABLE_NAME, "Linux", "Syslog", "KubeEvents", "OpsManager", "Unknown IP"];
 const KINDS: [&str; 6] = ["Node", "Pod", "Deployment", "ReplicaSet", "DaemonSet", "Job"];
 
-struct Headless(Columns);
-
 /// The values of one column in the first rows.
 struct Column<'a>(Vec<&'a str>);
 
 pub(super) fn detect(head: &Head<'_>) -> Option<Box<dyn Form>> {
-    let rows = head.lines.iter().filter(|line| memchr::memchr(b'\t', line).is_some());
-    let rows: Vec<Vec<&str>> =
-        rows.filter_map(|line| Some(str::from_utf8(line).ok()?.split('\t').collect())).collect();
-    let width = rows.iter().map(Vec::len).min().filter(|width| *width >= 3 && head.is_most(rows.len()))?;
+    // A spreadsheet may have saved it with another separator.
+    let is_named = memchr::memmem::find(head.bytes, TABLE_NAME.as_bytes()).is_some();
+    let has_tabs = head.is_most(head.lines.iter().filter(|line| line.contains(&b'\t')).count());
+    let mut separators =
+        delimited::SEPARATORS.into_iter().filter(|it| is_named || (has_tabs && *it == b'\t'));
+    separators.find_map(|separator| {
+        let columns = Columns { fields: fields_between(head, separator)?, ..Columns::default() };
+        Some(delimited::form(head, None, separator, columns))
+    })
+}
+
+fn fields_between(head: &Head<'_>, separator: u8) -> Option<Vec<Option<Field>>> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(separator)
+        .quoting(delimited::is_quoted(head, separator));
+    let mut rows: Vec<_> =
+        reader.from_reader(head.bytes).into_records().take(head.lines.len()).flatten().collect();
+    // Titles, totals and broken rows say nothing of the columns.
+    rows.retain(|row| row.iter().any(is_time));
+    rows.sort_by_key(csv::StringRecord::len);
+    let width =
+        rows.get(rows.len() / 2).map(csv::StringRecord::len).filter(|width| (3..=64).contains(width))?;
+    rows.retain(|row| row.len() == width);
     let has_value = |value: &&str| !matches!(*value, "" | "None");
-    let column = |index| Column(rows.iter().map(|row| row[index]).filter(has_value).collect());
-    let columns: Vec<Column<'_>> = (0..width.min(64)).map(column).collect();
-    columns
-        .iter()
-        .any(|it| it.is_among(&[TABLE_NAME]) || it.is_among(&SEVERITIES) || it.is_host())
-        .then_some(())?;
-    Some(Box::new(Headless(Columns { fields: fields(&columns)?, ..Columns::default() })))
+    let column = |index| Column(rows.iter().map(|row| row[index].trim()).filter(has_value).collect());
+    let columns: Vec<Column<'_>> = (0..width).map(column).collect();
+    let is_telling = |it: &Column<'_>| it.is_among(&[TABLE_NAME]) || it.is_among(&SEVERITIES) || it.is_host();
+    fields(&columns).filter(|_| head.is_most(rows.len() * 2) && columns.iter().any(is_telling))
+}
+
+fn is_time(value: &str) -> bool {
+    value.contains(':') && dates::parse(value.as_bytes()).0 != When::Unknown
 }
 
 /// `az` prints the columns in the order of their names, which settles what their values do not.
@@ -38,9 +58,9 @@ fn fields(columns: &[Column<'_>]) -> Option<Vec<Option<Field>>> {
     let find = |from: usize, test: &dyn Fn(&Column<'_>) -> bool| {
         (from..columns.len()).find(|&it| test(&columns[it]))
     };
-    let times: Vec<usize> = (0..columns.len()).filter(|&it| columns[it].is_time()).collect();
+    let times: Vec<usize> = (0..columns.len()).filter(|&it| columns[it].all(is_time)).collect();
     let prose = (0..columns.len()).filter(|it| !times.contains(it) && !columns[*it].is_among(&CONSTANTS));
-    let message = prose.max_by_key(|&it| columns[it].spaces())?;
+    let message = prose.max_by_key(|&it| columns[it].spaces()).filter(|&it| columns[it].spaces() > 0)?;
     let mut found = vec![(Field::Time, Some(*times.last()?)), (Field::Computer, find(0, &|it| it.is_host()))];
     let event_type = find(0, &|it| it.is_among(&["Normal", "Warning"]));
     let kind = find(0, &|it| it.0.iter().any(|value| KINDS.contains(value)));
@@ -89,10 +109,6 @@ impl Column<'_> {
         self.all(|value| known.contains(&value))
     }
 
-    fn is_time(&self) -> bool {
-        self.all(|value| value.contains(':') && dates::parse(value.as_bytes()).0 != When::Unknown)
-    }
-
     /// AKS and aks-engine name their nodes so.
     fn is_host(&self) -> bool {
         self.all(|value| (value.starts_with("aks") || value.starts_with("k8s-")) && !value.contains(' '))
@@ -110,12 +126,5 @@ impl Column<'_> {
 
     fn spaces(&self) -> usize {
         self.0.iter().map(|value| value.matches(' ').count()).sum()
-    }
-}
-
-impl Form for Headless {
-    fn read(&mut self, text: &mut Text<'_>, block: &mut Block) {
-        let (number, line) = text.next_line();
-        self.0.add(line.split(|byte| *byte == b'\t'), number, block);
     }
 }

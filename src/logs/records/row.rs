@@ -99,7 +99,9 @@ impl Columns {
             }
             columns.fields.push(field);
         }
-        is_log(|field| columns.fields.contains(&Some(field))).then_some(columns)
+        // A query that left out the messages is still told, so that the report can say so.
+        let has = |field| columns.fields.contains(&Some(field));
+        (is_log(has) || (has(Field::Time) && has(Field::Program))).then_some(columns)
     }
 
     /// Adds the row that has `cells`. Empty rows and repeated headings are dropped.
@@ -115,11 +117,9 @@ impl Columns {
                 row.set(*field, cell.trim_ascii());
             }
         }
-        if row.message().is_empty() && !row.has(Field::Reason) {
-            // A remark or a total under the table.
-            if row.time().0 == When::Unknown
-                && cells.clone().any(|cell| cell.iter().any(u8::is_ascii_alphanumeric))
-            {
+        if row.message().is_empty() && row.time().0 == When::Unknown {
+            // A title, a remark or a total.
+            if cells.clone().any(|cell| cell.iter().any(u8::is_ascii_alphanumeric)) {
                 block.line(line, cells.collect::<Vec<_>>().join(&b' ').trim_ascii());
             }
         } else if !matches!(Field::named(row.message()), Some(Field::SyslogMessage | Field::Message)) {

@@ -12,7 +12,10 @@ fn undone_as(mut bytes: &[u8], kind: LogKind, alone: bool) -> (Vec<String>, Vec<
     let origins = text.source_lines(1..plain.lines().count() as u64 + 1);
     let lines = (1..).zip(plain.lines()).map(|(number, line)| format!("{} {line}", origins.of(number)));
     let problems = text.problems("log", kind, alone).into_iter();
-    (lines.collect(), problems.map(|it| format!("{}{}", if it.decisive { "!" } else { "" }, it.what)).collect())
+    (
+        lines.collect(),
+        problems.map(|it| format!("{}{}", if it.decisive { "!" } else { "" }, it.what)).collect(),
+    )
 }
 
 fn lines(text: impl AsRef<[u8]>) -> Vec<String> {
@@ -44,7 +47,10 @@ fn every_sample_holds_the_same_records() {
         lines(std::fs::read(path).unwrap()).iter().map(record).collect::<Vec<_>>()
     };
     let expected = records("testdata/forms/portal.csv".as_ref());
-    assert_eq!(expected[0], "03-04 10:00:01 aks-web-40318876-vmss000002 kernel Linux version 5.15.0-1079-azure");
+    assert_eq!(
+        expected[0],
+        "03-04 10:00:01 aks-web-40318876-vmss000002 kernel Linux version 5.15.0-1079-azure"
+    );
     assert_eq!(expected.len(), 6);
     for path in std::fs::read_dir("testdata/forms").unwrap().map(|it| it.unwrap().path()) {
         if !path.ends_with("generate.py") {
@@ -108,6 +114,31 @@ fn a_table_may_have_a_title_gaps_and_any_order() {
 }
 
 #[test]
+fn a_table_without_headings_is_told_by_its_values() {
+    let row = "aks-a-1,daemon,7,app,info,it broke,PrimaryResult,2025-03-04T10:00:09Z\n";
+    let table = format!("Outage,,,,,,,\n{row}{row}");
+    for separator in ["\t", ",", ";"] {
+        assert_eq!(
+            lines(table.replace(',', separator))[2],
+            "3 2025-03-04T10:00:09Z aks-a-1 app[7]: it broke"
+        );
+    }
+}
+
+#[test]
+fn a_table_without_messages_says_so() {
+    assert!(
+        problems("TimeGenerated,ProcessName\n2025-03-04 10:00,app", true).starts_with("!its rows have no")
+    );
+}
+
+#[test]
+fn an_escaped_trace_in_a_mail_is_placed_command_by_command() {
+    let body = format!("{0}=\n{0}=\n{0}=\n{0}=\n\\n+ exit=3D5\n", "word ".repeat(15));
+    assert_eq!(lines(body)[1], "4 + exit=5");
+}
+
+#[test]
 fn an_ambiguous_date_is_settled_by_the_log_or_reported() {
     let table = |second_row: &str| format!("TimeGenerated,SyslogMessage\n01/02/2024 10:00,a\n{second_row}\n");
     assert_eq!(lines(table("13/02/2024 10:00,b"))[0], "2 2024-02-01T10:00:00Z - -: a");
@@ -126,12 +157,17 @@ fn local_time_is_told_by_the_messages_or_reported() {
     );
     assert!(problems(&line("up"), false).starts_with("!its times are local"));
     assert!(problems(&line("up"), true).starts_with("its times are local"));
-    assert!(problems("TimeGenerated [Local Time],SyslogMessage\n2025-03-04 10:00,a", false).starts_with("!its times"));
+    assert!(
+        problems("TimeGenerated [Local Time],SyslogMessage\n2025-03-04 10:00,a", false)
+            .starts_with("!its times")
+    );
 }
 
 #[test]
 fn a_log_without_times_is_a_problem_and_a_pasted_error_is_none() {
-    assert!(problems(&"mars 04 10:00:09 aks-1 app[2]: text\n".repeat(9), true).starts_with("!most of its lines"));
+    assert!(
+        problems(&"mars 04 10:00:09 aks-1 app[2]: text\n".repeat(9), true).starts_with("!most of its lines")
+    );
     assert!(problems("TimeGenerated,SyslogMessage\nnoon,a\n", true).starts_with("!most of its lines"));
     assert!(problems(&"some words\n".repeat(300), true).starts_with("!most of its lines"));
     assert_eq!(problems(&"some words\n".repeat(300), false), "");
@@ -161,11 +197,15 @@ fn an_event_is_written_with_the_node_that_it_is_about() {
 #[test]
 fn a_damaged_row_costs_only_itself_and_is_reported() {
     let row = |text| format!(r#"{{"TimeGenerated":"2025-03-04T10:00:09Z","SyslogMessage":"{text}"}}"#);
-    let (lines, problems) =
-        undone_as(format!("{}\n{}\n{}\n", row("a"), &row("b")[..30], row("c")).as_bytes(), LogKind::Message, true);
+    let (lines, problems) = undone_as(
+        format!("{}\n{}\n{}\n", row("a"), &row("b")[..30], row("c")).as_bytes(),
+        LogKind::Message,
+        true,
+    );
     assert_eq!([&lines[0], &lines[2]], ["1 2025-03-04T10:00:09Z - -: a", "3 2025-03-04T10:00:09Z - -: c"]);
     assert!(problems[0].starts_with("!some of its rows are damaged"));
-    for cut in [format!("[{},", row("a")), "TimeGenerated,SyslogMessage\n2025-03-04 10:00,\"a\nb\nc\n".into()] {
+    for cut in [format!("[{},", row("a")), "TimeGenerated,SyslogMessage\n2025-03-04 10:00,\"a\nb\nc\n".into()]
+    {
         assert!(self::problems(&cut, true).starts_with("!some of its rows are damaged"), "{cut}");
     }
 }
@@ -173,7 +213,9 @@ fn a_damaged_row_costs_only_itself_and_is_reported() {
 #[test]
 fn a_message_with_control_characters_is_read_and_a_new_boot_is_marked() {
     let entry = |boot: &str, message: &str| {
-        format!("__CURSOR=s\n__REALTIME_TIMESTAMP=1741082409000000\n_BOOT_ID={boot}\n{message}\n_COMM=app\n\n")
+        format!(
+            "__CURSOR=s\n__REALTIME_TIMESTAMP=1741082409000000\n_BOOT_ID={boot}\n{message}\n_COMM=app\n\n"
+        )
     };
     let export = entry("1", "MESSAGE\n\x03\0\0\0\0\0\0\0a\nb") + &entry("2", "MESSAGE=c");
     let expected = [
@@ -210,7 +252,10 @@ fn newest_first_keeps_the_lines_of_one_entry_together() {
 fn the_runtime_s_parts_are_joined() {
     let log = "2025-03-05T00:00:00Z stdout P Mar  4 10:00:09 aks-1 app[2]: one \n2025-03-05T00:00:00Z stdout F line\n\
                2025-03-05T00:00:00Z stdout F Mar  4 10:00:10 aks-1 app[2]: next\n";
-    assert_eq!(lines(log), ["1 Mar  4 10:00:09 aks-1 app[2]: one line", "3 Mar  4 10:00:10 aks-1 app[2]: next"]);
+    assert_eq!(
+        lines(log),
+        ["1 Mar  4 10:00:09 aks-1 app[2]: one line", "3 Mar  4 10:00:10 aks-1 app[2]: next"]
+    );
 }
 
 #[test]
@@ -227,7 +272,8 @@ fn a_mail_gives_its_plainest_text_and_its_attachments() {
 #[test]
 fn lines_keep_their_numbers_across_blocks() {
     let row = |line| format!("2025-03-04T10:00:09Z,\"row\n{line}\"\n");
-    let table = String::from("TimeGenerated,SyslogMessage\n") + &(1..30_000).map(|it| row(it * 2)).collect::<String>();
+    let table = String::from("TimeGenerated,SyslogMessage\n")
+        + &(1..30_000).map(|it| row(it * 2)).collect::<String>();
     let lines = lines(table);
     assert_eq!(lines.len(), 29_999);
     assert!(lines.iter().all(|line| line.split(' ').next() == line.split(' ').next_back()));

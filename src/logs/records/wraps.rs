@@ -26,8 +26,10 @@ pub(super) fn detect(head: &Head<'_>) -> Option<Box<dyn Form>> {
     let lines = &head.lines[first..];
     let breaks: Vec<_> =
         lines.array_windows().filter(|[_, next]| !starts_entry(next) && !is_marker(next)).collect();
-    let starts = lines.iter().filter(|line| starts_entry(line)).count();
-    if breaks.len() < 2 || starts < 2 || breaks.len() > starts * 20 {
+    let hosts: Vec<_> = lines.iter().filter_map(|line| host(line)).collect();
+    // After a pipeline's time stands any word, seldom the same twice.
+    let repeats = hosts.array_windows().filter(|[above, below]| above == below).count();
+    if breaks.len() < 2 || repeats * 2 < hosts.len() || breaks.len() > hosts.len() * 20 {
         return None;
     }
     // A word longer than the margin overhangs it.
@@ -39,10 +41,15 @@ pub(super) fn detect(head: &Head<'_>) -> Option<Box<dyn Form>> {
     (WIDTHS.contains(&width) && wrapped * 10 >= breaks.len() * 9).then(|| Box::new(form) as _)
 }
 
-/// A time and then a host. A time in a message, klog's included, is followed by something else.
 fn starts_entry(line: &[u8]) -> bool {
+    host(line).is_some()
+}
+
+/// The word after the time that starts `line`. A time in a message, klog's included, has no such word after it.
+fn host(line: &[u8]) -> Option<&[u8]> {
     let is_klog = matches!(line, [b'A'..=b'Z', b'0'..=b'9', ..]);
-    !is_klog && matches!(Stamp::parse(line), Some((_, [b' ', b'a'..=b'z', ..])))
+    let word = words(Stamp::parse(line)?.1.strip_prefix(b" ")?).next()?;
+    (!is_klog && word.first()?.is_ascii_lowercase()).then_some(word)
 }
 
 fn width_of(line: &[u8]) -> usize {
