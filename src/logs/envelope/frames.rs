@@ -7,7 +7,7 @@ use crate::logs::Stamp;
 /// A console that pads each row leaves gaps wider than any table's.
 const PADDING: &str = "                                                            ";
 
-pub(super) fn strip(line: &str) -> String {
+pub(crate) fn strip(line: &str) -> String {
     let line: String = strip_controls(line).chars().filter_map(plain_character).collect();
     let mut text = line.trim_end_matches("^M");
     while let Some(inner) = without_frame(text) {

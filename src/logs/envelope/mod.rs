@@ -11,7 +11,8 @@ mod wraps;
 
 use std::ops::Range;
 
-use super::records::SourceLines;
+use super::source_lines::SourceLines;
+pub(super) use frames::strip as without_frames;
 
 /// Text, and the source line that each part of it came from.
 #[derive(Debug, Default)]

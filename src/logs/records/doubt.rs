@@ -1,6 +1,7 @@
 //! What an export leaves unknown, which the report must say.
 
 use super::Head;
+use crate::logs::envelope::without_frames;
 use crate::logs::{Header, trace};
 use crate::rules::schema::LogKind;
 
@@ -76,13 +77,17 @@ impl Undated {
     pub(super) fn of(head: &Head<'_>) -> Self {
         // The kernel's own log counts from the boot.
         let is_dated = |header: Header<'_>| header.stamp.is_some() || header.program == Some(b"kernel");
-        let undated = head.entries().filter(|line| !is_dated(Header::parse(line)));
-        let count = undated.clone().count();
+        let undated = head.entries().filter(|line| {
+            !is_dated(Header::parse(line))
+                && !is_dated(Header::parse(without_frames(&String::from_utf8_lossy(line)).as_bytes()))
+        });
+        let undated: Vec<_> = undated.collect();
+        let count = undated.len();
         if count < Self::FEWEST_LINES || !head.is_most(count) {
             return Self::No;
         }
         let is_traced = |line: &[u8]| str::from_utf8(line).ok().and_then(trace::traced).is_some();
-        if head.is_most(undated.filter(|line| names_a_process(line)).count()) {
+        if head.is_most(undated.iter().filter(|line| names_a_process(line)).count()) {
             Self::Logged
         } else if head.lines.len() == super::HEAD_LINES && !head.entries().any(is_traced) {
             Self::Long

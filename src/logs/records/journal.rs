@@ -84,6 +84,7 @@ impl Entries {
 impl Form for Entries {
     fn read(&mut self, text: &mut Text<'_>, block: &mut Block) {
         let (number, line) = text.next_line();
+        let line = line.trim_ascii_end();
         if let Some((name, value)) = assignment(line.strip_prefix(INDENT).unwrap_or(line)) {
             if name == b"__CURSOR" || (name == b"__REALTIME_TIMESTAMP" && self.has(Field::Time)) {
                 self.finish(block);

@@ -18,7 +18,6 @@ mod mail;
 mod prefixes;
 mod returns;
 mod row;
-mod source_lines;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -26,8 +25,8 @@ mod wraps;
 
 use std::io::Read;
 
+pub(crate) use super::source_lines::{Numbered, SourceLines};
 use block::{Block, Order};
-pub(crate) use source_lines::{Numbered, SourceLines};
 pub(crate) use text::Text;
 
 /// A form is told from this many bytes at most.

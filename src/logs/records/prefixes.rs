@@ -19,6 +19,10 @@ enum Prefix {
     Printed,
     /// `var/log/syslog:88:`, or either half of it.
     Grep,
+    /// `> ` in a reply.
+    Quote,
+    /// Only the codes that a terminal would have shown as colours.
+    Colour,
 }
 
 pub(super) struct Prefixes {
@@ -30,12 +34,18 @@ pub(super) struct Prefixes {
 
 pub(super) fn detect(head: &Head<'_>) -> Option<Prefixes> {
     let plain: Vec<_> = head.lines.iter().map(|line| without_colours(line)).collect();
+    let is_coloured = head.lines.iter().any(|line| line.trim_ascii_start().starts_with(b"\x1b["));
     let fits = |prefix: &Prefix| {
         let inner: Vec<&[u8]> = plain.iter().filter_map(|line| prefix.strip(line)).collect();
-        let is_own_time = matches!(prefix, Prefix::Runtime | Prefix::Printed);
-        head.is_most(inner.len()) && (!is_own_time || is_copied(&inner))
+        head.is_most(inner.len())
+            && match prefix {
+                Prefix::Pod | Prefix::Grep => true,
+                Prefix::Runtime | Prefix::Printed | Prefix::Quote => is_copied(&inner),
+                Prefix::Colour => is_coloured && is_copied(&inner),
+            }
     };
-    let prefix = [Prefix::Pod, Prefix::Runtime, Prefix::Printed, Prefix::Grep].into_iter().find(fits)?;
+    let all = [Prefix::Pod, Prefix::Runtime, Prefix::Printed, Prefix::Grep, Prefix::Quote, Prefix::Colour];
+    let prefix = all.into_iter().find(fits)?;
     Some(Prefixes { prefix, parts: Vec::new(), number: 0 })
 }
 
@@ -95,6 +105,8 @@ impl Prefix {
             // `gh run view --log` puts the job and the step first.
             Self::Printed => printed(line).or_else(|| printed(after(b'\t', after(b'\t', line)?)?))?,
             Self::Grep => return grep(line),
+            Self::Quote => line.strip_prefix(b">")?,
+            Self::Colour => return Some(line),
         };
         if rest.is_empty() { Some(rest) } else { rest.strip_prefix(b" ") }
     }

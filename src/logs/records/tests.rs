@@ -249,6 +249,22 @@ fn newest_first_keeps_the_lines_of_one_entry_together() {
 }
 
 #[test]
+fn an_edited_line_does_not_hide_the_wrapping() {
+    let entry = "Mar  4 10:00:09 aks-1 app[2]: the first half of\nit\n";
+    let log = entry.repeat(9) + &entry.replace("first", "much longer and edited");
+    assert_eq!(lines(log)[0], "1 Mar  4 10:00:09 aks-1 app[2]: the first half of it");
+}
+
+#[test]
+fn quote_marks_colours_and_padding_come_off_an_export() {
+    let entry = "> Tue 2025-03-04 10:00:09 UTC [s=1]\n>     _HOSTNAME=a  \n>     \x1b[1mMESSAGE=up\x1b[0m\n";
+    for text in [entry, &entry.replace("> ", "")] {
+        assert_eq!(lines(text), ["3 2025-03-04T10:00:09Z a -: up"]);
+    }
+    assert_eq!(problems(&"│ Mar\u{a0} 4 10:00:09 aks-1 app[2]: text\n".repeat(9), true), "");
+}
+
+#[test]
 fn the_runtime_s_parts_are_joined() {
     let log = "2025-03-05T00:00:00Z stdout P Mar  4 10:00:09 aks-1 app[2]: one \n2025-03-05T00:00:00Z stdout F line\n\
                2025-03-05T00:00:00Z stdout F Mar  4 10:00:10 aks-1 app[2]: next\n";

@@ -3,6 +3,8 @@
 //! Each of its lines starts with a time, so what does not is the rest of the line above. Other wrapped text
 //! gives no such sign, and is left to `envelope`.
 
+use std::cmp::Reverse;
+
 use super::block::Block;
 use super::text::LONGEST_RECORD;
 use super::{Form, Head, Text, is_marker};
@@ -32,13 +34,19 @@ pub(super) fn detect(head: &Head<'_>) -> Option<Box<dyn Form>> {
     if breaks.len() < 2 || repeats * 2 < hosts.len() || breaks.len() > hosts.len() * 20 {
         return None;
     }
-    // A word longer than the margin overhangs it.
-    let width =
-        lines.iter().filter(|line| line.trim_ascii().contains(&b' ')).map(|line| width_of(line)).max()?;
-    let is_cut = breaks.iter().all(|[line, _]| width_of(line) + 1 >= width);
-    let form = Wraps { width, is_cut, ..Wraps::default() };
-    let wrapped = breaks.iter().filter(|[line, next]| form.overflows(line, next)).count();
-    (WIDTHS.contains(&width) && wrapped * 10 >= breaks.len() * 9).then(|| Box::new(form) as _)
+    // A word longer than the margin overhangs it, and so may a few lines that someone edited.
+    let spaced = lines.iter().filter(|line| line.trim_ascii().contains(&b' '));
+    let mut widths: Vec<_> = spaced.map(|line| width_of(line)).collect();
+    widths.sort_unstable();
+    let margins = widths.iter().rev().take(1 + lines.len() / 10).filter(|width| WIDTHS.contains(width));
+    let is_usual = |count: usize| count * 10 >= breaks.len() * 9;
+    let forms = margins.map(|&width| {
+        let is_cut = is_usual(breaks.iter().filter(|[line, _]| width_of(line) + 1 >= width).count());
+        let form = Wraps { width, is_cut, ..Wraps::default() };
+        (breaks.iter().filter(|[line, next]| form.overflows(line, next)).count(), form)
+    });
+    let (wrapped, form) = forms.min_by_key(|(wrapped, _)| Reverse(*wrapped))?;
+    is_usual(wrapped).then(|| Box::new(form) as _)
 }
 
 fn starts_entry(line: &[u8]) -> bool {
