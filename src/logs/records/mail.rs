@@ -131,12 +131,15 @@ impl Parts<'_> {
             }
             Body::Binary(plain) => (self.line_of(plain.get_raw())..).take(lines.clone().count()).collect(),
         };
+        let rest = &self.bytes[self.counted..];
+        let last = self.line
+            + memchr::memchr_iter(b'\n', &rest[..rest.len().min(part.raw_bytes.len())]).count() as u64;
         for (index, line) in lines.enumerate() {
-            let number = numbers.get(index).or(numbers.last()).copied().unwrap_or(self.line);
+            let number = numbers.get(index).or(numbers.last()).copied().unwrap_or(last).min(last);
             if part.ctype.mimetype == "text/html" {
                 without_tags(line).lines().for_each(|line| self.block.line(number, line.as_bytes()));
             } else {
-                let next = numbers.get(index + 1).copied().unwrap_or(number);
+                let next = numbers.get(index + 1).copied().unwrap_or(number).min(last);
                 self.add_line(without_end(line), number..next.max(number));
             }
         }

@@ -135,7 +135,7 @@ fn a_table_without_messages_says_so() {
 #[test]
 fn an_escaped_trace_in_a_mail_is_placed_command_by_command() {
     let body = format!("{0}=\n{0}=\n{0}=\n{0}=\n\\n+ exit=3D5\n", "word ".repeat(15));
-    assert_eq!(lines(body)[1], "4 + exit=5");
+    assert_eq!(lines(body)[1], "5 + exit=5");
 }
 
 #[test]
@@ -251,7 +251,8 @@ fn newest_first_keeps_the_lines_of_one_entry_together() {
 #[test]
 fn an_edited_line_does_not_hide_the_wrapping() {
     let entry = "Mar  4 10:00:09 aks-1 app[2]: the first half of\nit\n";
-    let log = entry.repeat(9) + &entry.replace("first", "much longer and edited");
+    let log =
+        entry.repeat(9) + &entry.replace("first", "1st") + &entry.replace("first", "much longer and edited");
     assert_eq!(lines(log)[0], "1 Mar  4 10:00:09 aks-1 app[2]: the first half of it");
 }
 

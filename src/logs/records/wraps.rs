@@ -3,8 +3,6 @@
 //! Each of its lines starts with a time, so what does not is the rest of the line above. Other wrapped text
 //! gives no such sign, and is left to `envelope`.
 
-use std::cmp::Reverse;
-
 use super::block::Block;
 use super::text::LONGEST_RECORD;
 use super::{Form, Head, Text, is_marker};
@@ -39,14 +37,12 @@ pub(super) fn detect(head: &Head<'_>) -> Option<Box<dyn Form>> {
     let mut widths: Vec<_> = spaced.map(|line| width_of(line)).collect();
     widths.sort_unstable();
     let margins = widths.iter().rev().take(1 + lines.len() / 10).filter(|width| WIDTHS.contains(width));
-    let is_usual = |count: usize| count * 10 >= breaks.len() * 9;
-    let forms = margins.map(|&width| {
-        let is_cut = is_usual(breaks.iter().filter(|[line, _]| width_of(line) + 1 >= width).count());
-        let form = Wraps { width, is_cut, ..Wraps::default() };
-        (breaks.iter().filter(|[line, next]| form.overflows(line, next)).count(), form)
+    let mut forms = margins.map(|&width| {
+        let is_cut = breaks.iter().all(|[line, _]| width_of(line) + 1 >= width);
+        Wraps { width, is_cut, ..Wraps::default() }
     });
-    let (wrapped, form) = forms.min_by_key(|(wrapped, _)| Reverse(*wrapped))?;
-    is_usual(wrapped).then(|| Box::new(form) as _)
+    let wrapped = |form: &Wraps| breaks.iter().filter(|[line, next]| form.overflows(line, next)).count();
+    Some(Box::new(forms.find(|form| wrapped(form) * 10 >= breaks.len() * 9)?))
 }
 
 fn starts_entry(line: &[u8]) -> bool {

@@ -167,6 +167,7 @@ impl Json {
         let message =
             columns.fields.iter().position(|it| matches!(it, Some(Field::SyslogMessage | Field::Message)));
         let below = message.filter(|_| is_indented).map_or(0, |index| index as u64 + 1);
+        let below = below.min(memchr::memchr_iter(b'\n', &text[..length]).count() as u64);
         columns.add(cells.iter().map(|cell| &*cell.0), first + below, block);
         Ok(length)
     }
