@@ -70,3 +70,13 @@ pub fn salvage_zip(bytes: &[u8]) -> Result<usize, Error> {
 pub fn journal(bytes: &[u8], most: u64) -> io::Result<u64> {
     io::copy(&mut JournalText::new(bytes).take(most), &mut io::sink())
 }
+
+/// `bytes` with their export undone, and the line of `bytes` that each line came from.
+pub fn records(mut bytes: &[u8]) -> io::Result<(Vec<u8>, Vec<u64>)> {
+    use crate::logs::records::{Numbered, open};
+    let (mut text, mut plain) = (open(&mut bytes), Vec::new());
+    text.read_to_end(&mut plain)?;
+    let lines = 1..memchr::memchr_iter(b'\n', &plain).count() as u64 + 1;
+    let origins = text.source_lines(lines.clone());
+    Ok((plain, lines.map(|line| origins.of(line)).collect()))
+}

@@ -72,7 +72,10 @@ pub(crate) fn test(rules: &Rules) -> Tested {
 fn idle_patterns(rules: &Rules) -> Vec<Redacted> {
     let all = examples(rules);
     let idle_in = |signal: &Signal| {
-        let texts = all.iter().filter(|it| it.holds && it.id == signal.id).map(|it| Unwrapped::new(it.text.as_bytes(), 1).text);
+        let texts = all
+            .iter()
+            .filter(|it| it.holds && it.id == signal.id)
+            .map(|it| Unwrapped::new(it.text.as_bytes(), 1).text);
         let texts: Vec<_> = texts.collect();
         let lines = || texts.iter().flat_map(|text| text.lines()).map(|line| line.trim_end().as_bytes());
         let is_idle = |pattern: &&String| {
@@ -80,7 +83,8 @@ fn idle_patterns(rules: &Rules) -> Vec<Redacted> {
             !lines().any(|line| regex.is_match(&Haystack::new(&line[Header::parse(line).message_start..])))
         };
         let (id, origin) = (&signal.id, rules.origin(&signal.id));
-        let failure = |pattern| Redacted::new(&format!("{origin}: {id}: no example exercises the pattern {pattern}"));
+        let failure =
+            |pattern| Redacted::new(&format!("{origin}: {id}: no example exercises the pattern {pattern}"));
         signal.patterns.iter().filter(is_idle).map(failure).collect::<Vec<_>>()
     };
     let checked = rules.signals.par_iter().filter(|signal| !rules.catalogue.in_format_1.contains(&signal.id));
@@ -114,7 +118,8 @@ fn examples(rules: &Rules) -> Vec<Test<'_>> {
 
 impl Test<'_> {
     fn problem(&self, rules: &Rules) -> Result<Option<String>, Error> {
-        let record = Scan { rules, limits: &Limits::default(), compares: false }.node(&inputs::of(self.text))?;
+        let record =
+            Scan { rules, limits: &Limits::default(), compares: false }.node(&inputs::of(self.text))?;
         if let Claim::Fires(signal) = self.claim {
             let problem =
                 if self.holds { "it does not fire on its example" } else { "it fires on its near miss" };

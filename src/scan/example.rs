@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::sighting::{Sighting, Source, Value};
 use super::spans::Moment;
 use crate::logs::errors::Severity;
+use crate::logs::records::SourceLines;
 use crate::logs::{Header, Stamp, Unwrapped, event};
 use crate::redact::{Passage, Redacted};
 use crate::report::Evidence;
@@ -29,7 +30,9 @@ const NEIGHBOURS: usize = 3;
 #[derive(Clone, Debug)]
 pub(crate) struct Example {
     pub file: Arc<str>,
+    /// In the text with its export undone. `file_line` is the one to show.
     pub line: u64,
+    file_lines: SourceLines,
     pub stamp: Option<Stamp>,
     /// For a pasted row of kubectl's events, how many seconds ago it happened.
     pub age: Option<u64>,
@@ -46,7 +49,13 @@ pub(crate) struct Example {
 
 impl Example {
     /// Keeps what `sighting` saw in `text`, on line `line` of `file`.
-    pub(super) fn new(file: &Arc<str>, line: u64, text: &[u8], sighting: &Sighting<'_>) -> Self {
+    pub(super) fn new(
+        file: &Arc<str>,
+        line: u64,
+        file_lines: &SourceLines,
+        text: &[u8],
+        sighting: &Sighting<'_>,
+    ) -> Self {
         let (focus, window) = bounds(text, sighting);
         let inside = |at: usize| at.clamp(window.start, window.end) - window.start;
         let facts = sighting.facts.iter().map(|(name, value)| {
@@ -59,6 +68,7 @@ impl Example {
         Self {
             file: file.clone(),
             line,
+            file_lines: file_lines.near(line),
             stamp: sighting.stamp,
             age: None,
             column: 0,
@@ -80,9 +90,14 @@ impl Example {
         let source_lines = starts.map(|at| unwrapped.line_at(at)).collect();
         let line = unwrapped.line_at(sighting.span.start);
         let earliest = unwrapped.start_of(line.saturating_sub(1)).saturating_sub(window.start);
-        let example = Self::new(file, line, text, sighting);
+        let example = Self::new(file, line, &unwrapped.file_lines, text, sighting);
         let age = str::from_utf8(&example.window[example.own_line()]).ok().and_then(event::age);
         Self { age, column: sighting.span.start, source_lines, earliest, ..example }
+    }
+
+    /// The line of the file itself.
+    pub(crate) fn file_line(&self) -> u64 {
+        self.file_lines.of(self.line)
     }
 
     /// Orders examples of one file.
@@ -213,7 +228,7 @@ impl Example {
         };
         Evidence {
             file: Redacted::new(&self.file),
-            line: self.line,
+            line: self.file_line(),
             text,
             time: None,
             count: 1,

@@ -7,7 +7,7 @@ use crate::logs::Stamp;
 /// A console that pads each row leaves gaps wider than any table's.
 const PADDING: &str = "                                                            ";
 
-pub(super) fn strip(line: &str) -> String {
+pub(crate) fn strip(line: &str) -> String {
     let line: String = strip_controls(line).chars().filter_map(plain_character).collect();
     let mut text = line.trim_end_matches("^M");
     while let Some(inner) = without_frame(text) {
@@ -46,6 +46,8 @@ fn plain_character(character: char) -> Option<char> {
         '‘' | '’' | '‚' => Some('\''),
         '“' | '”' | '„' => Some('"'),
         '\u{a0}' | '\u{202f}' | '\u{2007}' | '\u{3000}' => Some(' '),
+        // In text that was not UTF-8, a stray byte is most often one of these spaces or quotes.
+        char::REPLACEMENT_CHARACTER => Some(' '),
         '\u{2010}' | '\u{2011}' => Some('-'),
         '\r' | '\u{feff}' | '\u{200b}' | '\u{ad}' => None,
         other => Some(other),
