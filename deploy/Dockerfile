@@ -2,7 +2,7 @@
 FROM rust:1.95-slim AS build
 WORKDIR /src
 COPY . .
-RUN cargo static && cp "target/$(rustc --print host-tuple)/release/aks-triage" /aks-triage
+RUN cargo static && cp "target/$(rustc --print host-tuple)/dist/aks-triage" /aks-triage
 
 FROM scratch
 COPY --from=build /aks-triage /aks-triage

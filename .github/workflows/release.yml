@@ -40,7 +40,7 @@ jobs:
           binary=aks-triage
           if [ "$RUNNER_OS" = Windows ]; then binary=aks-triage.exe; fi
           mkdir package
-          cp "target/$(rustc --print host-tuple)/release/$binary" LICENSE README.md package/
+          cp "target/$(rustc --print host-tuple)/dist/$binary" LICENSE README.md package/
       - name: Try the binary
         run: |
           package/aks-triage rules test
