@@ -16,11 +16,13 @@ use parking_lot::Mutex;
 use super::fleet::{self, FleetOutput};
 use super::output::Output;
 use super::{Common, Failure, Status, node, note};
+use crate::anonymize::anonymize;
 use crate::fleet::Row;
 use crate::redact::Redacted;
-use crate::report::Report;
+use crate::report::{Problem, Report};
+use crate::scan::NodeRecord;
 use crate::source::{Bundle, Remote, digest_script};
-use crate::{Input, Options, Rules};
+use crate::{Input, Options, Rules, repair};
 
 /// By default, the sshd of a jump host starts to refuse logins when ten are under way.
 const CAPTURES_AT_ONCE: u16 = 8;
@@ -39,8 +41,11 @@ pub(super) struct Arguments {
     /// Stop each capture after this long, and diagnose what has arrived
     #[arg(long, value_name = "SECONDS", default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
+    /// Then try the hosts that the node needs, from the node, and report the state now
+    #[arg(long)]
+    probe: bool,
     /// Print a script for `az vmss run-command`, whose reply `aks-triage -` diagnoses
-    #[arg(long, conflicts_with_all = ["destinations", "save", "timeout", "ssh_args"])]
+    #[arg(long, conflicts_with_all = ["destinations", "save", "timeout", "probe", "ssh_args"])]
     print_script: bool,
     /// Options for ssh, such as -i KEY or -J JUMP_HOST
     #[arg(last = true, value_name = "SSH_ARGS")]
@@ -160,10 +165,37 @@ impl Capturer<'_> {
                 }
             }),
         });
-        let report = crate::diagnose(&[Input::ssh(remote.clone())], self.rules, &self.options);
+        let report = self.diagnose(&remote);
         let bundle = remote.bundle.lock().take();
         let saved = bundle.zip(save).map_or(Ok(()), |(bundle, path)| self.save(bundle, path));
-        (report.map_err(Failure::from), saved)
+        (report, saved)
+    }
+
+    fn diagnose(&self, remote: &Arc<Remote>) -> Result<Report, Failure> {
+        let (mut report, record) = crate::examine(&[Input::ssh(remote.clone())], self.rules, &self.options)?;
+        if self.arguments.probe {
+            // A probe that fails must not cost the diagnosis.
+            match self.probe(remote, &report, &record) {
+                Ok(now) => repair::add_probe(&mut report, now),
+                Err(Failure(why)) => {
+                    let (file, what) = (Redacted::new("probe"), Redacted::new(&why));
+                    report.coverage.problems.push(Problem { file, what, decisive: false });
+                }
+            }
+        }
+        Ok(if self.options.anonymize { anonymize(report) } else { report })
+    }
+
+    /// The report on what the probe prints. The node's logs tell which hosts to try.
+    fn probe(&self, remote: &Remote, report: &Report, record: &NodeRecord) -> Result<Report, Failure> {
+        let endpoints = repair::endpoints(report, record, self.rules);
+        let script = repair::probe_script(report, &endpoints).map_err(|why| Failure(why.into()))?;
+        let output = Input::bytes("probe", remote.run(script).map_err(Failure)?);
+        let now = crate::diagnose(&[output], self.rules, &Options::default())?;
+        if now.probe.is_none() {
+            return Err(Failure("it printed no result; check that the node has curl".into()));
+        }
+        Ok(now)
     }
 
     fn save(&self, bundle: Bundle, path: &Path) -> Result<(), Failure> {
