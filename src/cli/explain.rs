@@ -3,14 +3,19 @@
 use super::args::Format;
 use super::output::Output;
 use super::{Common, Failure, Status};
-use crate::render;
+use crate::render::manual;
+use crate::{Rules, search};
 
 pub(super) fn run(what: &str, common: &Common) -> Status {
     common.require_format("an explanation", &[Format::Text])?;
-    let (rules, output) = (common.load_rules()?, Output::open(common, &[])?);
-    let text = render::manual::explain(what, rules, output.style).ok_or_else(|| {
+    let (rules, output) = (Rules::with_examples(&common.rules)?, Output::open(common, &[])?);
+    // A number that is no exit code would only find the digits in some example.
+    let is_number = what.trim().bytes().all(|byte| byte.is_ascii_digit());
+    let found = || manual::found(&search::search(what, &rules), &rules, output.style).filter(|_| !is_number);
+    let text = manual::explain(what, &rules, output.style).or_else(found).ok_or_else(|| {
         Failure(format!(
-            "'{what}' is no known exit code, error name or rule; aks-triage rules list shows the rules"
+            "'{what}' is no known exit code, error name or rule, and no rule has those words; \
+             aks-triage rules list shows the rules"
         ))
     })?;
     output.finish(&text).map(|()| 0)

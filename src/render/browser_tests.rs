@@ -8,11 +8,11 @@ use crate::fleet;
 use crate::report::samples::{self, HOSTILE};
 
 /// Shows each of `PAGES` in a frame as wide as a phone, with everything unfolded, and prints its faults.
-/// The script lives outside the frames, since a report's own policy allows none.
+/// The script lives outside the frames, since a report's own policy allows only its own.
 const INSPECTOR: &str = r##"<!doctype html><meta charset="utf-8"><body><script>
 const TAGS = "html head meta title style body header main section footer h1 h2 h3 p a b i span small code samp div " +
-  "figure figcaption details summary dl dt dd ol ul li table thead tbody tr th td";
-const ATTRIBUTES = "lang charset http-equiv name content class id href style title open role aria-label aria-hidden";
+  "figure figcaption details summary dl dt dd ol ul li table thead tbody tr th td button script";
+const ATTRIBUTES = "lang charset http-equiv name content class id href style title open role aria-label aria-hidden type";
 const frames = PAGES.map(page => Object.assign(document.createElement("iframe"), { srcdoc: page, width: 390 }));
 document.body.append(...frames);
 
@@ -30,6 +30,11 @@ function faults(page) {
     if (element.localName == "details") element.open = true;
   }
   if (page.documentElement.scrollWidth > page.documentElement.clientWidth) found.add("overflow");
+  if (page.scripts.length > 1) found.add("another script");
+  for (const command of page.querySelectorAll(".command")) {
+    command.nextElementSibling?.click();
+    if (page.getSelection().anchorNode != command) found.add("no copy");
+  }
   const script = page.createElement("script");
   script.textContent = "document.body.dataset.ran = 'yes'";
   page.body.append(script);
@@ -85,11 +90,12 @@ fn pages_stay_inert_offline_and_as_narrow_as_a_phone() {
 #[test]
 #[ignore = "needs Chromium"]
 fn the_inspection_notices_each_kind_of_fault() {
-    let page = "<img><a href=other.html onclick=''></a><p style='width:900px;background:url(none.png)'>text";
+    let page = "<img><a href=other.html onclick=''></a><p style='width:900px;background:url(none.png)' class=command>text";
     let expected = [
         "attribute onclick",
         "element img",
         "link",
+        "no copy",
         "overflow",
         "scripts can run",
         "style reference",

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Style;
-use super::screen::{BOLD, DIM, INNER, PLAIN, Screen};
+use super::screen::{BOLD, DIM, INNER, OUTER, PLAIN, Screen};
 use crate::redact::Redacted;
 use crate::report::Category;
 use crate::rules::schema::{Advice, template};
@@ -53,7 +53,7 @@ fn generic(text: &str) -> Redacted {
 pub(crate) fn explain(what: &str, rules: &Rules, style: Style) -> Option<String> {
     let mut screen = Screen::new(style);
     let what = what.trim();
-    let number = what.rsplit([' ', '=']).next().and_then(|last| last.parse::<u32>().ok());
+    let number = exit_code_in(what);
     let is_named =
         |name: &str| name.eq_ignore_ascii_case(what) || name.eq_ignore_ascii_case(&format!("ERR_{what}"));
     let mut codes: Vec<_> =
@@ -77,6 +77,28 @@ pub(crate) fn explain(what: &str, rules: &Rules, style: Style) -> Option<String>
         screen.row(INNER, "Why", &Redacted::new(&line.why));
     }
     (!codes.is_empty() || !found.is_empty() || harmless.is_some()).then(|| screen.finish())
+}
+
+/// `52` or `exit status=52`, but not `port 53`.
+fn exit_code_in(what: &str) -> Option<u32> {
+    let (before, last) = what.rsplit_once([' ', '=']).unwrap_or(("", what));
+    let before = before.trim_end_matches([' ', ':', '=']).to_lowercase();
+    let is_announced = ["exit", "code", "status", "error", "cse"].iter().any(|word| before.ends_with(word));
+    last.parse().ok().filter(|_| before.is_empty() || is_announced)
+}
+
+/// The rules that a search found: the best in full, and a line for each of the next.
+pub(crate) fn found(ids: &[&str], rules: &Rules, style: Style) -> Option<String> {
+    const OTHERS_SHOWN: usize = 9;
+    let (all, mut screen) = (advice(rules), Screen::new(style));
+    let found: Vec<_> = ids.iter().filter_map(|id| all.iter().find(|it| it.id == *id)).collect();
+    let (best, others) = found.split_first()?;
+    section(&mut screen, best, rules);
+    screen.gap();
+    let others: Vec<_> =
+        others.iter().map(|it| format!("{}: {}", Redacted::new(it.id), generic(it.title))).collect();
+    screen.list(OUTER, "Also fits", &others, OTHERS_SHOWN);
+    Some(screen.finish().trim_start_matches('\n').into())
 }
 
 fn code_row(screen: &mut Screen, row: &ExitCode, rules: &Rules) {
