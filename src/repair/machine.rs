@@ -15,6 +15,8 @@ const ISOLATED_RULES: [&str; 3] = ["*.bootstrap-registry", "step.bootstrap-*", "
 const ISOLATED_CODES: [u32; 4] = [207, 208, 211, 212];
 const CONTROL_PLANE_RULES: [&str; 3] = ["step.etcd*", "api-server.control-plane-*", "api-server.bad-flag"];
 
+type Shape = fn(&str) -> bool;
+
 pub(super) struct Machine {
     traits: BTreeSet<Trait>,
     /// Each has the shape of its kind, so it is one harmless word in any shell.
@@ -29,10 +31,14 @@ pub(super) fn place(report: &mut Report, lines: &[Line<'_>]) {
     let seen = lines.iter().filter_map(|line| line.fact("host")).filter(|host| region_of(host).is_some());
     let mut api_servers = accused.chain(seen.map(String::from)).filter(|host| is_remote_host(host));
 
+    let name = Name::parse(report.node.name.as_deref().unwrap_or_default());
     let placement = &mut report.node.placement;
     let fill = |field: &mut Option<Redacted>, value: Option<&str>| {
         *field = field.take().or_else(|| value.map(Redacted::new));
     };
+    fill(&mut report.node.pool, name.pool.as_deref());
+    fill(&mut placement.scale_set, name.scale_set.as_deref());
+    placement.instance = name.instance;
     if placement.api_server.is_none() {
         fill(&mut placement.api_server, api_servers.next().as_deref());
     }
@@ -54,6 +60,7 @@ impl Machine {
     pub(super) fn of(report: &Report, lines: &[Line<'_>]) -> Self {
         let (node, placement) = (&report.node, &report.node.placement);
         let name = Name::parse(node.name.as_deref().unwrap_or_default());
+        let instance = name.instance.map(|number| number.to_string());
         let registry = placement.bootstrap_registry.as_deref();
         let api_server = placement.api_server.as_deref();
         let mentions_docker = |text: &Redacted| text.to_ascii_lowercase().contains("docker");
@@ -61,11 +68,11 @@ impl Machine {
         let has_docker =
             node.runtime.as_ref().map_or_else(|| quotes.clone().any(mentions_docker), mentions_docker);
 
-        let candidates: [(_, Option<&str>, fn(&str) -> bool); _] = [
+        let candidates: [(_, Option<&str>, Shape); _] = [
             ("node", name.node.as_deref(), is_label),
             ("pool", name.pool.as_deref(), is_word),
             ("scale_set", name.scale_set.as_deref(), is_label),
-            ("instance", name.instance.as_deref(), is_word),
+            ("instance", instance.as_deref(), is_word),
             ("cluster", placement.cluster.as_deref(), is_resource),
             ("resource_group", placement.resource_group.as_deref(), is_resource),
             ("node_resource_group", placement.node_resource_group.as_deref(), is_resource),
@@ -174,7 +181,7 @@ struct Name {
     node: Option<String>,
     pool: Option<String>,
     scale_set: Option<String>,
-    instance: Option<String>,
+    instance: Option<u32>,
     is_plain_vm: bool,
     is_windows: bool,
 }
@@ -203,7 +210,7 @@ impl Name {
         Self {
             pool: linux_pool.or(windows_pool).map(String::from),
             scale_set: instance.map(|(set, _)| set.into()),
-            instance: instance.map(|(_, number)| number.to_string()),
+            instance: instance.map(|(_, number)| number),
             is_plain_vm: instance.is_none()
                 && matches!(parts[..], ["aks" | "k8s", _, .., last] if !last.starts_with("vmss")),
             is_windows: windows_pool.is_some(),

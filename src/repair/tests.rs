@@ -109,6 +109,19 @@ fn aliases_reach_the_commands() {
 }
 
 #[test]
+fn aliases_reach_names_that_have_no_telling_shape() {
+    let (report, endpoints) = examine(&format!(
+        "Mar  4 10:00:10 aksnpwin000003 {BAD_FLAG}\n+ '[' -n sealed.azurecr.io/aks-managed-repository ']'\n"
+    ));
+    let endpoints = crate::anonymize::Aliases::of(&report).all(&endpoints).unwrap();
+    let json = serde_json::to_string(&(crate::anonymize::anonymize(report), endpoints)).unwrap();
+    assert!(
+        json.contains("az vmss reimage") && !json.contains("npwin") && !json.contains("sealed"),
+        "{json}"
+    );
+}
+
+#[test]
 fn the_hosts_follow_the_cloud_and_the_system() {
     let china = hosts("** server can't find shop-1.hcp.chinaeast2.cx.prod.service.azk8s.cn: NXDOMAIN");
     assert_eq!(china[0], "shop-1.hcp.chinaeast2.cx.prod.service.azk8s.cn");

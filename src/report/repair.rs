@@ -19,6 +19,10 @@ pub struct Placement {
     pub resource_group: Option<Redacted>,
     /// The resource group of the cluster's machines.
     pub node_resource_group: Option<Redacted>,
+    /// Its scale set.
+    pub scale_set: Option<Redacted>,
+    /// Its number in the scale set.
+    pub instance: Option<u32>,
     /// Its Azure region.
     pub region: Option<Redacted>,
     /// Its Azure cloud, such as `AzureChinaCloud`.
@@ -39,6 +43,8 @@ impl Placement {
             cluster: fact("cluster"),
             resource_group: fact("resource_group"),
             node_resource_group: fact("node_resource_group"),
+            scale_set: None,
+            instance: None,
             region: fact("region"),
             cloud: fact("cloud"),
             api_server: fact("api_server"),
@@ -48,16 +54,17 @@ impl Placement {
     }
 
     /// Each fact with its label in reports.
-    pub(crate) fn facts(&self) -> [(&'static str, Option<&Redacted>); 9] {
+    pub(crate) fn facts(&self) -> [(&'static str, Option<&Redacted>); 10] {
         [
             ("address", self.address.as_ref()),
             ("cluster", self.cluster.as_ref()),
             ("resource group", self.resource_group.as_ref()),
             ("node resource group", self.node_resource_group.as_ref()),
+            ("scale set", self.scale_set.as_ref()),
             ("region", self.region.as_ref()),
             ("cloud", self.cloud.as_ref()),
             ("API server", self.api_server.as_ref()),
-            ("registry", self.bootstrap_registry.as_ref()),
+            ("bootstrap registry", self.bootstrap_registry.as_ref()),
             ("GPU", self.accelerator.as_ref()),
         ]
     }
