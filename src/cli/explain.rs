@@ -9,9 +9,9 @@ use crate::{Rules, search};
 pub(super) fn run(what: &str, common: &Common) -> Status {
     common.require_format("an explanation", &[Format::Text])?;
     let (rules, output) = (Rules::with_examples(&common.rules)?, Output::open(common, &[])?);
-    // A number that is no exit code would only find the digits in some example.
-    let is_number = what.trim().bytes().all(|byte| byte.is_ascii_digit());
-    let found = || manual::found(&search::search(what, &rules), &rules, output.style).filter(|_| !is_number);
+    // An unknown code or error name has no meaning that a search could find.
+    let is_code = what.trim().parse::<u64>().is_ok() || what.trim().to_uppercase().starts_with("ERR_");
+    let found = || manual::found(&search::search(what, &rules), &rules, output.style).filter(|_| !is_code);
     let text = manual::explain(what, &rules, output.style).or_else(found).ok_or_else(|| {
         Failure(format!(
             "'{what}' is no known exit code, error name or rule, and no rule has those words; \
