@@ -25,7 +25,6 @@ pub(super) fn run(paths: &[PathBuf], common: &Common) -> Status {
                 file: aliases.as_ref().map(|aliases| aliases.file(&file)).unwrap_or(file),
                 kind: it.kind,
                 bytes: it.bytes,
-                lines: it.lines,
                 start: span.map(|span| span.start),
                 end: span.map(|span| span.end),
             }

@@ -41,7 +41,7 @@ impl<'a> Blocks<'a> {
             // What is kept is gone through again, so at least as much is added.
             let wanted = BLOCK.max(kept as u64);
             let outcome = self.stream.take(wanted).read_to_end(&mut buffer);
-            if kept == 0 && sniff::kind(&buffer[..buffer.len().min(4096)]).is_none() {
+            if kept == 0 && !sniff::is_text(&buffer) {
                 return Ok(());
             }
             if *ends_lines_with_return.get_or_insert_with(|| !buffer.contains(&b'\n')) {

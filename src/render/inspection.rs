@@ -14,7 +14,6 @@ pub(crate) struct InspectedLog {
     pub kind: LogKind,
     /// Unpacked; for a binary journal, as text.
     pub bytes: u64,
-    pub lines: u64,
     pub start: Option<DateTime<Utc>>,
     pub end: Option<DateTime<Utc>>,
 }

@@ -10,7 +10,7 @@ use crate::logs::PLACEHOLDER_YEAR;
 use crate::report::Report;
 use crate::rules::Rules;
 use crate::rules::schema::{glob, names};
-use crate::scan::{Example, NodeRecord, Source};
+use crate::scan::{Example, NodeRecord, Source, Story, Tallies, short_name};
 
 const MOST_ADDRESSES: usize = 6;
 
@@ -25,15 +25,15 @@ pub(super) struct Line<'a> {
 
 /// Those of this node, in order of file and line.
 pub(super) fn lines<'a>(record: &'a NodeRecord, rules: &'a Rules, report: &Report) -> Vec<Line<'a>> {
-    let short = |host: &'_ str| host.split('.').next().unwrap_or_default().to_ascii_lowercase();
-    let node = report.node.name.as_deref().map(short);
-    let in_stories = record.stories.iter().flat_map(|story| story.current_tallies());
+    let node = report.node.name.as_deref().map(short_name);
+    let all =
+        record.stories.iter().flat_map(Story::current).chain([&record.tallies]).flat_map(Tallies::by_host);
+    let own = all.filter(|(host, _)| host.zip(node.as_deref()).is_none_or(|(host, node)| host == node));
     let mut lines = Vec::new();
-    for (source, _, tally) in record.tallies.iter().chain(in_stories) {
+    for (source, _, tally) in own.flat_map(|(_, tallies)| tallies) {
         let Source::Signal(index) = source else { continue };
         let name = rules.signals[index].observation();
-        let is_wanted = name.starts_with("net.") || name.starts_with("probe.") || name == names::REGISTERED;
-        if is_wanted && tally.host.as_deref().zip(node.as_ref()).is_none_or(|(by, node)| short(by) == *node) {
+        if name.starts_with("net.") || name.starts_with("probe.") || name == names::REGISTERED {
             lines.push(Line { name, example: &tally.last, count: tally.count });
         }
     }
