@@ -27,4 +27,7 @@ fn drop_examples(catalogue: &mut schema::Catalogue) {
     let harmless = catalogue.harmless.iter_mut().flat_map(|it| [&mut it.matches, &mut it.rejects]);
     let outages = catalogue.outages.iter_mut().flat_map(|it| [&mut it.matches, &mut it.rejects]);
     signals.chain(rules).chain(outages).chain(steps).chain(harmless).for_each(Vec::clear);
+    catalogue.grammar.programs.iter_mut().for_each(|it| it.matches.clear());
+    catalogue.grammar.modes.iter_mut().for_each(|it| it.matches.clear());
+    catalogue.grammar.products.iter_mut().for_each(|it| it.matches.clear());
 }

@@ -1,15 +1,16 @@
 //! Puts a ranked cause into words.
 
-use super::judge::Judge;
 use super::facts::Facts;
 use super::finding::Finding;
-use super::standing::Standing;
+use super::judge::Judge;
 use super::observation::Origin;
 use super::rank::{Ranked, Root};
+use super::standing::Standing;
 use crate::logs::mask;
 use crate::redact::Redacted;
 use crate::report::{BriefCause, Category, Cause, Confidence, Evidence, Symptom};
 use crate::rules::schema::{Advice, Kind, LogKind, Tier, names};
+use crate::scan::Source;
 
 impl<'o, 'a> Judge<'o, 'a> {
     pub(super) fn cause(&self, ranked: &Ranked<'o, 'a>, is_first: bool) -> Cause {
@@ -38,7 +39,12 @@ impl<'o, 'a> Judge<'o, 'a> {
     }
 
     fn worded(&self, texts: &Advice<'_>, own_facts: &Facts, evidence: Vec<Evidence>) -> Cause {
-        let facts = self.with_node_facts(own_facts);
+        let is_advised = texts
+            .fix
+            .iter()
+            .any(|fix| ["{replace", "{configure", "{retry"].iter().any(|it| fix.contains(it)));
+        let facts =
+            self.with_node_facts(own_facts).with_phrases_of(is_advised.then(|| self.product()).flatten());
         let subject = texts.subject.and_then(|name| Some((name, facts.get(name)?)));
         let subject =
             subject.map(
@@ -110,14 +116,17 @@ impl<'o, 'a> Judge<'o, 'a> {
     fn reasoning(&self, finding: &Finding<'_, '_>, on_path: bool) -> String {
         let lead = finding.lead;
         match (lead.origin, self.outcome.step()) {
-            _ if lead.signal.is_none() => String::new(),
+            _ if lead.source == Source::Trace => String::new(),
             (Origin::FailedStep, _) if lead.count > 1 => {
                 "The step that ended the run kept failing this way.".into()
             }
             (Origin::FailedStep, _) => "This is in the step that ended the run.".into(),
             (_, Some(_)) if on_path => "That accounts for the failed provisioning.".into(),
             (_, Some(_)) => "This is a fault of its own, apart from the failed step.".into(),
-            _ if finding.standing == Standing::NearOutage && lead.latest.is_some() && !lead.is_condition() => {
+            _ if finding.standing == Standing::NearOutage
+                && lead.latest.is_some()
+                && !lead.is_condition() =>
+            {
                 "It came as the node went down.".into()
             }
             _ => String::new(),

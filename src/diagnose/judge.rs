@@ -1,6 +1,8 @@
 //! The only reasoning: one node, in one period. The verdict is the judge at the end of the logs, `--at` is the
 //! judge at that time, and an episode's cause is the judge on that episode.
 
+use std::cell::OnceCell;
+
 use super::clock::Clock;
 use super::finding::Finding;
 use super::identity::Identity;
@@ -15,7 +17,8 @@ use super::verdict::{self, State};
 use crate::report::{Node, Verdict};
 use crate::rules::Rules;
 use crate::rules::schema::LogKind::{self, CloudInit, CseOutput, Handler, Provision, Status, Windows};
-use crate::rules::schema::{Scope, names};
+use crate::rules::schema::grammar::{Product, Program};
+use crate::rules::schema::{Scope, Tier, names};
 use crate::scan::{NodeRecord, Source};
 use crate::window::{Period, Time};
 
@@ -56,6 +59,9 @@ pub(super) struct Judge<'o, 'a> {
     pub outcome: &'o Outcome<'a>,
     pub observations: &'o Observations<'a>,
     pub life: Life<'o, 'a>,
+    product: OnceCell<Option<&'a Product>>,
+    /// The program that a message is about, once it was asked.
+    pub speaker: OnceCell<Option<&'a Program>>,
 }
 
 pub(super) struct Decision<'o, 'a> {
@@ -90,7 +96,21 @@ impl<'a> Case<'a> {
         let earlier = period.until.map(|time| self.observations.until(time, outcome.failure.is_some()));
         let (observations, now) = (earlier.as_ref().unwrap_or(&self.observations), self.now(period));
         let life = Life::of(observations, now, outcome.failure.is_some());
-        then(&Judge { record, rules, clock, node, period, onset, is_flapping, now, outcome, observations, life })
+        then(&Judge {
+            record,
+            rules,
+            clock,
+            node,
+            period,
+            onset,
+            is_flapping,
+            now,
+            outcome,
+            observations,
+            life,
+            product: OnceCell::new(),
+            speaker: OnceCell::new(),
+        })
     }
 
     /// A failed provisioning is not yet one before it ends, and is history if the node ran before the period.
@@ -114,13 +134,28 @@ fn end_of(observations: &Observations<'_>) -> Option<Time> {
 }
 
 impl<'o, 'a> Judge<'o, 'a> {
+    /// What made the node, as far as a message or the provisioning scripts tell.
+    pub(super) fn product(&self) -> Option<&'a Product> {
+        *self.product.get_or_init(|| {
+            let openings = self.outcome.stories.iter().map(|story| story.opening.as_str());
+            let clues = self.outcome.generation.into_iter().chain(self.node.name.as_deref()).chain(openings);
+            self.rules.grammar().product(&clues.take(4).collect::<Vec<_>>().join("\n"))
+        })
+    }
+
+    pub(super) fn is_windows(&self) -> bool {
+        self.outcome.generation.is_some_and(|generation| generation.ends_with("windows"))
+            || self.node.os.as_ref().is_some_and(|os| os.starts_with("Windows"))
+    }
+
     pub(super) fn decide(&self) -> Decision<'o, 'a> {
         let findings = self.findings();
-        let (mut causes, workload) = self.rank(findings.iter().filter(|it| it.standing.counts()).cloned().collect());
+        let (mut causes, workload) =
+            self.rank(findings.iter().filter(|it| it.standing.counts()).cloned().collect());
         causes.truncate(MOST_CAUSES);
         let state = State {
             provisioning_failed: self.outcome.failure.is_some(),
-            trouble: causes.iter().flat_map(Ranked::findings).map(scope).min(),
+            trouble: causes.iter().filter_map(gravest_scope).min(),
             has_run: self.life.has_run(),
             cannot_join: self.life.never_joined || self.life.lost_at_reboot,
             is_ready: self.life.is_ready,
@@ -130,6 +165,13 @@ impl<'o, 'a> Judge<'o, 'a> {
         };
         Decision { findings, causes, workload, verdict: verdict::of(&state).verdict, state }
     }
+}
+
+/// What follows from a cause that settles nothing settles nothing either.
+fn gravest_scope(cause: &Ranked<'_, '_>) -> Option<Scope> {
+    let is_unsettled =
+        cause.finding().is_some_and(|it| it.rule.scope == Scope::Unsettled && it.rule.tier != Tier::Symptom);
+    if is_unsettled { Some(Scope::Unsettled) } else { cause.findings().map(scope).min() }
 }
 
 /// What would only trouble a running node stops one that is still being set up.

@@ -8,6 +8,7 @@ use super::observation::Origin;
 use super::order::Traits;
 use super::standing::LEAD_UP;
 use crate::rules::schema::{Category, Scope, Step, Tier};
+use crate::scan::Source;
 
 /// Logs are written a little out of order, so a symptom may seem to start this much before its cause.
 const DISORDER: TimeDelta = TimeDelta::minutes(10);
@@ -30,7 +31,10 @@ pub(super) enum Root<'o, 'a> {
 
 impl<'o, 'a> Judge<'o, 'a> {
     /// The node's causes, and the faults that are a workload's own.
-    pub(super) fn rank(&self, mut findings: Vec<Finding<'o, 'a>>) -> (Vec<Ranked<'o, 'a>>, Vec<Ranked<'o, 'a>>) {
+    pub(super) fn rank(
+        &self,
+        mut findings: Vec<Finding<'o, 'a>>,
+    ) -> (Vec<Ranked<'o, 'a>>, Vec<Ranked<'o, 'a>>) {
         findings.sort_by_cached_key(|finding| self.traits(finding).key());
         findings.truncate(MOST_FINDINGS);
         let roots = self.roots(&findings);
@@ -51,7 +55,8 @@ impl<'o, 'a> Judge<'o, 'a> {
                 None => ranked.push(Ranked { root: Root::Finding(finding.clone()), on_path, symptoms }),
             }
         }
-        let is_workloads = |it: &Ranked<'_, '_>| it.finding().is_some_and(|it| it.rule.scope == Scope::Workload);
+        let is_workloads =
+            |it: &Ranked<'_, '_>| it.finding().is_some_and(|it| it.rule.scope == Scope::Workload);
         let (workload, mut ranked): (Vec<_>, Vec<_>) = ranked.into_iter().partition(is_workloads);
         ranked.sort_by_key(|it| !it.on_path);
         if let Some(step) = self.outcome.step().filter(|_| !ranked.iter().any(|it| it.on_path)) {
@@ -61,7 +66,7 @@ impl<'o, 'a> Judge<'o, 'a> {
     }
 
     /// Whether `finding` can be why the provisioning step failed.
-    fn fits(&self, finding: &Finding<'_, '_>) -> bool {
+    pub(super) fn fits(&self, finding: &Finding<'_, '_>) -> bool {
         let Some(step) = self.outcome.step() else { return false };
         let (rule, lead) = (finding.rule, finding.lead);
         // Anything can use up the time.
@@ -69,6 +74,9 @@ impl<'o, 'a> Judge<'o, 'a> {
             || (self.outcome.hit_time_limit() && rule.category != Category::Unknown);
         let is_plausible = is_open || step.category == rule.category || step.also.contains(&rule.category);
         match rule.tier {
+            Tier::Specific if lead.source == Source::ErrorLine => {
+                is_plausible || lead.origin == Origin::FailedStep
+            }
             Tier::Specific => {
                 is_plausible
                     || lead.origin == Origin::FailedStep
@@ -86,7 +94,9 @@ impl<'o, 'a> Judge<'o, 'a> {
             tier: rule.tier,
             category: rule.category,
             fits_step: self.fits(finding),
-            is_beside_the_point: self.outcome.failure.is_none() && self.life.never_joined && rule.scope > Scope::Startup,
+            is_beside_the_point: self.outcome.failure.is_none()
+                && self.life.never_joined
+                && rule.scope > Scope::Startup,
             origin: lead.origin,
             last_time: finding.last_time(),
             position: lead.last.position(),
@@ -118,10 +128,9 @@ impl<'o, 'a> Judge<'o, 'a> {
                 .is_none_or(|(cause, effect)| cause - effect <= DISORDER);
             let hosts = cause.lead.fact("host").zip(effect.lead.fact("host"));
             let is_proxy = cause.lead.fact("role").is_some_and(|role| role == "proxy");
-            let any_host = cause.rule.overrides.explains_any_host.unwrap_or(!cause.rule.is_about_a_host() || is_proxy);
-            if starts_in_time
-                && (any_host || hosts.is_none_or(|(a, b)| a.eq_ignore_ascii_case(&b)))
-            {
+            let any_host =
+                cause.rule.overrides.explains_any_host.unwrap_or(!cause.rule.is_about_a_host() || is_proxy);
+            if starts_in_time && (any_host || hosts.is_none_or(|(a, b)| a.eq_ignore_ascii_case(&b))) {
                 return true;
             }
         }
@@ -144,7 +153,8 @@ impl<'o, 'a> Judge<'o, 'a> {
             finding.rule.tier == Tier::Symptom
                 || finding.rule.category == Category::Unknown
                 || (finding.rule.tier == Tier::General
-                    && (self.outcome.failure.is_some() || first.finding().is_some_and(|first| are_together(first, finding))))
+                    && (self.outcome.failure.is_some()
+                        || first.finding().is_some_and(|first| are_together(first, finding))))
         };
         let mut causes: Vec<Ranked<'o, 'a>> = Vec::new();
         for cause in ranked {

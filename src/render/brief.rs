@@ -33,13 +33,17 @@ pub(crate) fn brief(report: &Report) -> String {
         lines.add(Rank::Essential, history::census(&report.nodes));
     }
     for (node, line) in report.nodes.iter().zip(history::node_lines(&report.nodes)) {
-        lines.add(if node.verdict.is_problem() { Rank::Important } else { Rank::Extra }, format!("   {line}"));
+        lines
+            .add(if node.verdict.is_problem() { Rank::Important } else { Rank::Extra }, format!("   {line}"));
     }
     if !report.episodes.is_empty() {
         lines.add(Rank::Important, history::outages(report));
     }
     for line in history::episode_lines(report, 5) {
         lines.add(Rank::Useful, format!("   {line}"));
+    }
+    for line in report.unexplained.iter().take(3).filter(|_| words::shows_unexplained(report)) {
+        lines.add(Rank::Important, format!("Unexplained: {} | {}", words::said_by(line), line.evidence.text));
     }
     for fault in &report.workload {
         lines.add(Rank::Useful, words::workloads(fault));

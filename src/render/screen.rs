@@ -122,14 +122,18 @@ impl Screen {
         }
     }
 
-    /// Every line of a quote has the gutter, so that log text cannot pass for a row of the report.
     pub(super) fn quotes(&mut self, indent: usize, quotes: &[Evidence], usual: usize) {
+        for quote in quotes.iter().take(self.limit(usual)) {
+            self.quote(indent, &words::place(quote), quote);
+        }
+    }
+
+    /// Every line of a quote has the gutter, so that log text cannot pass for a row of the report.
+    pub(super) fn quote(&mut self, indent: usize, heading: &str, quote: &Evidence) {
         let margin = " ".repeat(indent);
         let gutter = format!("{margin}{} ", self.paint(DIM, "│"));
-        for quote in quotes.iter().take(self.limit(usual)) {
-            self.hang(&margin, DIM, &words::place(quote));
-            self.wrap(&gutter, &gutter, PLAIN, quote.text.trim());
-        }
+        self.hang(&margin, DIM, heading);
+        self.wrap(&gutter, &gutter, PLAIN, quote.text.trim());
     }
 
     fn label(&self, columns: Columns, label: &str) -> String {

@@ -159,11 +159,9 @@ impl Matcher {
         found
     }
 
-    /// Whether healthy nodes print `line` too.
-    pub(crate) fn is_harmless(&self, line: Line<'_>) -> bool {
-        let mut patterns = patterns_of(&self.candidates(line.message, line.kind));
-        patterns.retain(|&index| self.scopes[self.patterns[index].signal].harmless);
-        !self.matches(line, &patterns).is_empty()
+    /// Whether healthy nodes print what `found` matched too.
+    pub(crate) fn is_harmless(&self, found: &Match) -> bool {
+        self.scopes[found.signal].harmless
     }
 
     /// The name and the place of each value that `found` captured.

@@ -1,6 +1,7 @@
 //! The built-in and the user's rules, compiled.
 
 mod exit_codes;
+pub(crate) mod grammar;
 mod lazy_regex;
 mod matcher;
 mod prefilter;
@@ -72,6 +73,10 @@ impl Rules {
         let matcher = Matcher::new(&signals, &catalogue.literals, &harmless);
         let roles = Roles::new(&catalogue.endpoints);
         Self { catalogue, signals, matcher, roles }
+    }
+
+    pub(crate) fn grammar(&self) -> grammar::Grammar<'_> {
+        grammar::Grammar(&self.catalogue.grammar)
     }
 
     /// The file and line that define `id`.

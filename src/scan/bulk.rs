@@ -7,11 +7,13 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::chunks::{Chunk, Chunks};
 use super::edges::{self, line_around, lines};
-use super::memo::ByLikeness;
+use super::errors::ErrorLine;
+use super::memo::{ByLikeness, Meaning};
 use super::repeats::{Counter, Repeats};
 use super::sighting::{Carried, Sighting, Source, Spot};
 use super::tally::Tallies;
-use super::{Log, comparison};
+use super::{Log, flags};
+use crate::logs::errors::{self, Severity};
 use crate::logs::{Stamp, volatile_prefix};
 use crate::rules::{Candidate, Match, patterns_of};
 
@@ -49,9 +51,17 @@ pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>, tallies
 fn scan_chunk(log: &Log<'_>, chunk: &Chunk, is_last: bool, tallies: &Mutex<Tallies>) {
     let mut counter = Counter::new(log, chunk);
     let candidates = log.rules.matcher.candidates(chunk.lines(), log.kind);
-    for Suspect { lines, likeness, candidates } in suspects(log, chunk, &candidates) {
-        let matches = log.memo.recall(likeness, || matches(log, &lines.first, &patterns_of(candidates)));
-        count(log, &lines, &matches, &mut counter);
+    let starts = if log.compares {
+        lines(chunk).map(|line| line.start - chunk.body.start).collect()
+    } else {
+        errors::candidates(chunk.lines())
+    };
+    for Suspect { lines, likeness, candidates } in suspects(log, chunk, &candidates, &starts) {
+        let meaning = log.memo.recall(likeness, || meaning(log, &lines.first, &patterns_of(candidates)));
+        count(log, &lines, &meaning.matches, &mut counter);
+        if let Some(error) = &meaning.error {
+            counter.add(&lines.first, lines.map(|spot| error.sighting(spot, spot.message.clone())));
+        }
     }
     let dated = edges::dated_lines(chunk, is_last);
     if dated.iter().any(|spot| spot.header.stamp.is_some_and(|stamp| !stamp.has_year))
@@ -60,10 +70,11 @@ fn scan_chunk(log: &Log<'_>, chunk: &Chunk, is_last: bool, tallies: &Mutex<Talli
         counter.add(&spot, Repeats::once(date));
     }
     for spot in dated {
-        counter.add(&spot, Repeats::once(Sighting::new(Source::Edge, spot.message.clone(), spot.header.stamp)));
+        counter
+            .add(&spot, Repeats::once(Sighting::new(Source::Edge, spot.message.clone(), spot.header.stamp)));
     }
     for spot in lines(chunk).take_while(|_| log.compares).map(|line| Spot::new(chunk.text(), line)) {
-        for sighting in comparison::sightings(log, &spot, false) {
+        for sighting in flags::sightings(&spot) {
             counter.add(&spot, Repeats::once(sighting));
         }
     }
@@ -77,7 +88,7 @@ pub(super) fn scan_chunk_plainly(log: &Log<'_>, chunk: &Chunk, tallies: &Mutex<T
     for line in lines(chunk) {
         let spot = Spot::new(chunk.text(), line);
         let lines = Repeats::once(spot);
-        count(log, &lines, &matches(log, &lines.first, &patterns), &mut counter);
+        count(log, &lines, &meaning(log, &lines.first, &patterns).matches, &mut counter);
     }
     counter.add_to(tallies);
 }
@@ -89,12 +100,24 @@ struct Suspect<'a> {
     candidates: &'a [Candidate],
 }
 
-/// Folds like lines before any regex runs, so that a crash loop costs little more than a quiet log.
-fn suspects<'a>(log: &Log<'_>, chunk: &'a Chunk, mut candidates: &'a [Candidate]) -> Vec<Suspect<'a>> {
+/// Folds like lines before any regex runs, so that a crash loop costs little more than a quiet log. `errors` are
+/// the starts of further lines to look at.
+fn suspects<'a>(
+    log: &Log<'_>,
+    chunk: &'a Chunk,
+    mut candidates: &'a [Candidate],
+    mut errors: &[usize],
+) -> Vec<Suspect<'a>> {
     let (mut suspects, mut known) = (Vec::<Suspect<'a>>::new(), ByLikeness::default());
-    while let [first, rest @ ..] = candidates {
-        let line = line_around(chunk, chunk.body.start + first.offset);
-        let more = rest.iter().take_while(|it| chunk.body.start + it.offset < line.end).count();
+    while let Some(offset) =
+        candidates.first().map(|it| it.offset).into_iter().chain(errors.first().copied()).min()
+    {
+        let line = line_around(chunk, chunk.body.start + offset);
+        let is_on_line = |offset: usize| chunk.body.start + offset <= line.end;
+        let on_line;
+        (on_line, candidates) =
+            candidates.split_at(candidates.iter().take_while(|it| is_on_line(it.offset)).count());
+        errors = &errors[errors.iter().take_while(|start| is_on_line(**start)).count()..];
         let spot = Spot::new(chunk.text(), line);
         let (likeness, lines) = (likeness(log, &spot), Repeats::once(spot));
         let latest = known.entry(likeness).or_insert(suspects.len());
@@ -102,10 +125,9 @@ fn suspects<'a>(log: &Log<'_>, chunk: &'a Chunk, mut candidates: &'a [Candidate]
             Some(latest) => latest.lines.absorb(lines),
             None => {
                 *latest = suspects.len();
-                suspects.push(Suspect { lines, likeness, candidates: &candidates[..=more] });
+                suspects.push(Suspect { lines, likeness, candidates: on_line });
             }
         }
-        candidates = &rest[more..];
     }
     suspects
 }
@@ -124,10 +146,14 @@ fn likeness(log: &Log<'_>, spot: &Spot<'_>) -> u64 {
     parts.into_iter().fold(xxh3_64(text), |hash, part| xxh3_64_with_seed(part, hash))
 }
 
-fn matches(log: &Log<'_>, spot: &Spot<'_>, patterns: &[usize]) -> Vec<Match> {
+fn meaning(log: &Log<'_>, spot: &Spot<'_>, patterns: &[usize]) -> Meaning {
     // cloud-init copies the traces of its scripts into the system log.
     let traced = matches!(spot.message(), [b'+', b'+' | b' ', ..]);
-    log.rules.matcher.matches(spot.line(log.kind, traced), patterns)
+    let matches = log.rules.matcher.matches(spot.line(log.kind, traced), patterns);
+    let severity = errors::explicit(spot.header.program, spot.message());
+    let is_kept = severity.is_some_and(|severity| severity > Severity::Mention || log.compares);
+    let error = is_kept.then(|| ErrorLine::of(log, spot.message(), severity, &matches)).flatten();
+    Meaning { matches, error }
 }
 
 fn count<'a>(log: &Log<'a>, lines: &Repeats<Spot<'a>>, matches: &[Match], counter: &mut Counter<'a>) {

@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::sighting::{Sighting, Value};
+use super::sighting::{Sighting, Source, Value};
 use super::spans::Moment;
+use crate::logs::errors::Severity;
 use crate::logs::{Header, Stamp, Unwrapped, event};
 use crate::redact::{Passage, Redacted};
 use crate::report::Evidence;
@@ -14,6 +15,8 @@ use crate::report::Evidence;
 pub(super) const CONTEXT_BEFORE: usize = 2048;
 const CONTEXT_AFTER: usize = 1024;
 const LONGEST_FOCUS: usize = 1024;
+/// An error is kept whole up to this length. Of a longer one the end is kept, which gives the reason.
+const LONGEST_ERROR: usize = 8 << 10;
 /// A quote that starts this far before the end of its match still holds all of it.
 const LONGEST_LEAD: usize = 390;
 /// A secret is known by what stands within this many lines of it.
@@ -42,7 +45,7 @@ pub(crate) struct Example {
 impl Example {
     /// Keeps what `sighting` saw in `text`, on line `line` of `file`.
     pub(super) fn new(file: &Arc<str>, line: u64, text: &[u8], sighting: &Sighting<'_>) -> Self {
-        let (focus, window) = bounds(text, &sighting.span);
+        let (focus, window) = bounds(text, sighting);
         let inside = |at: usize| at.clamp(window.start, window.end) - window.start;
         let facts = sighting.facts.iter().map(|(name, value)| {
             let value = match value {
@@ -67,7 +70,7 @@ impl Example {
 
     pub(super) fn in_unwrapped(file: &Arc<str>, unwrapped: &Unwrapped, sighting: &Sighting<'_>) -> Self {
         let text = unwrapped.text.as_bytes();
-        let (focus, window) = bounds(text, &sighting.span);
+        let (focus, window) = bounds(text, sighting);
         let later_starts =
             memchr::memchr_iter(b'\n', &text[window.start..focus.start]).map(|at| window.start + at + 1);
         let starts =
@@ -122,19 +125,71 @@ impl Example {
         Header::parse(&self.window[self.own_line()]).program.map(String::from_utf8_lossy)
     }
 
+    /// How strongly an error line says that something failed.
+    pub(crate) fn severity(&self) -> Option<Severity> {
+        Severity::GRAVEST_FIRST.get(self.fact("grade")?.parse::<usize>().ok()?).copied()
+    }
+
+    /// The signals that fired on an error line.
+    pub(crate) fn signals(&self) -> impl Iterator<Item = usize> {
+        let list = self.fact("signals").unwrap_or_default();
+        list.split(' ').filter_map(|signal| signal.parse().ok()).collect::<Vec<_>>().into_iter()
+    }
+
+    /// An error with its further lines, as one: for reasoning, never for showing.
+    pub(crate) fn whole_error(&self) -> String {
+        same_length_text(&self.window[self.focus.clone()]).replace('\n', " ")
+    }
+
+    /// The same error with these facts, quoted around `clause`. All ranges are in `whole_error`.
+    pub(crate) fn about(
+        &self,
+        facts: impl Iterator<Item = (&'static str, Range<usize>)>,
+        clause: Range<usize>,
+    ) -> Self {
+        let moved = |range: Range<usize>| self.focus.start + range.start..self.focus.start + range.end;
+        let mut facts: Vec<_> = facts.map(|(name, range)| (name.into(), Value::Span(moved(range)))).collect();
+        facts.extend(
+            self.program().map(|program| ("program".into(), Value::Text(program.to_string().into()))),
+        );
+        let focus = Some(moved(clause))
+            .filter(|clause| clause.start < self.own_line().end)
+            .unwrap_or(self.focus.clone());
+        Self { facts, column: self.column + (focus.start - self.focus.start), focus, ..self.clone() }
+    }
+
     /// Every fact, fit to show.
     pub(crate) fn redacted_facts(&self) -> Vec<(&str, Redacted)> {
         if self.facts.is_empty() {
             return Vec::new();
         }
-        let (lines, index, start) = self.lines(0);
+        let spans = self
+            .facts
+            .iter()
+            .filter_map(|(_, value)| if let Value::Span(span) = value { Some(span) } else { None });
+        let own = self.own_line();
+        let last = spans.map(|span| span.end).max().unwrap_or(0).max(own.end);
+        let (lines, index, start) =
+            self.lines(memchr::memchr_iter(b'\n', &self.window[own.end..last]).count());
         let passage = Passage::new(&lines);
-        let end = lines.get(index).map_or(0, String::len);
+        // An error can go on below its line.
+        let parts = |span: &Range<usize>| {
+            let starts = lines[index..]
+                .iter()
+                .scan(start, |at, line| Some(std::mem::replace(at, *at + line.len() + 1)));
+            let places = (index..).zip(starts).map(|(index, at)| (index, at..at + lines[index].len()));
+            let touched = places.filter(|(_, line)| line.start < span.end && span.start < line.end);
+            let part = |(index, line): (usize, Range<usize>)| {
+                passage
+                    .part(index, span.start.saturating_sub(line.start)..span.end.min(line.end) - line.start)
+            };
+            touched.map(part).collect::<Vec<_>>()
+        };
         let redact = |value: &Value<'_>| match value {
-            Value::Span(span) => passage.part(
-                index,
-                span.start.saturating_sub(start).min(end)..span.end.saturating_sub(start).min(end),
-            ),
+            Value::Span(span) => match &parts(span)[..] {
+                [one] => one.clone(),
+                several => Redacted::new(&several.iter().map(|it| it.trim()).collect::<Vec<_>>().join(" ")),
+            },
             Value::Text(text) => Redacted::new(text),
         };
         self.facts.iter().map(|(name, value)| (name.as_str(), redact(value))).collect()
@@ -198,18 +253,23 @@ impl Example {
         let above = memchr::memchr_iter(b'\n', &self.window[..start]).count();
         let index = above.min(margin);
         let lines = self.window.split(|&byte| byte == b'\n').skip(above - index).take(index + 1 + margin);
-        // One character for each stray byte keeps the offsets true.
-        let text = |line: &[u8]| {
-            line.utf8_chunks().flat_map(|it| [it.valid(), &"????"[..it.invalid().len()]]).collect()
-        };
-        (lines.map(text).collect(), index, start)
+        (lines.map(same_length_text).collect(), index, start)
     }
+}
+
+/// One character for each stray byte keeps the offsets true.
+fn same_length_text(bytes: &[u8]) -> String {
+    bytes.utf8_chunks().flat_map(|it| [it.valid(), &"????"[..it.invalid().len()]]).collect()
 }
 
 /// The part of `span` to keep, and the window around it. The window never ends inside a word, where half a
 /// secret would no longer look like one, unless the word is too long to be quoted whole anyway.
-fn bounds(text: &[u8], span: &Range<usize>) -> (Range<usize>, Range<usize>) {
-    let focus = span.start..span.end.min(span.start + LONGEST_FOCUS);
+fn bounds(text: &[u8], sighting: &Sighting<'_>) -> (Range<usize>, Range<usize>) {
+    let span = &sighting.span;
+    let focus = match sighting.source {
+        Source::ErrorLine => span.start.max(span.end.saturating_sub(LONGEST_ERROR))..span.end,
+        _ => span.start..span.end.min(span.start + LONGEST_FOCUS),
+    };
     let (mut start, mut end) =
         (focus.start.saturating_sub(CONTEXT_BEFORE), text.len().min(focus.end + CONTEXT_AFTER));
     if start > 0 {

@@ -8,6 +8,9 @@ use crate::logs::{Address, Header, Stamp};
 use crate::rules::schema::{HOST_FACTS, LogKind, Signal};
 use crate::rules::{DOCUMENTATION_ROLE, Line, Match, OTHER_ROLE, Rules};
 
+/// A trace names its culprit within this many bytes.
+const LONGEST_TRACE: usize = 8 << 10;
+
 /// What was observed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Source {
@@ -21,9 +24,9 @@ pub(crate) enum Source {
     HostName,
     /// A line of a shell trace.
     Trace,
-    /// Any line that looks like an error. Kept only in pasted text, or to compare with a baseline.
+    /// Any line that is an error by its form. To compare with a baseline, whatever a provisioning command prints.
     ErrorLine,
-    /// One of the kubelet's flags. Kept likewise.
+    /// One of the kubelet's flags. Kept only to compare with a baseline.
     KubeletFlag,
 }
 
@@ -145,6 +148,14 @@ impl<'a> Spot<'a> {
         }
         if signal.wants_host() {
             self.find_host(&mut sighting, rules, found.span.clone(), carried);
+        }
+        if signal.opens_trace {
+            let trace = String::from_utf8_lossy(
+                &self.text[self.message.start..self.text.len().min(self.message.start + LONGEST_TRACE)],
+            );
+            if let Some(culprit) = rules.grammar().culprit(&trace.lines().collect::<Vec<_>>()) {
+                sighting.note("culprit", Value::Text(culprit.to_string().into()));
+            }
         }
         sighting.inherit(other_inherited(signal), carried);
         sighting

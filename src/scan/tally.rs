@@ -11,7 +11,7 @@ use crate::logs::Stamp;
 use crate::rules::OTHER_ROLE;
 
 /// Facts that vary between lines that are otherwise one observation.
-const INCIDENTAL: [&str; 5] = ["detail", "time", "url", "artifact", "address"];
+const INCIDENTAL: [&str; 6] = ["culprit", "detail", "time", "url", "artifact", "address"];
 pub(crate) const MOST_HOSTS: usize = 1000;
 
 /// Lines with the same host name, source, facts and log family.
@@ -57,7 +57,7 @@ pub(crate) struct Key {
 
 impl Key {
     pub(super) fn of(sighting: &Sighting<'_>, spot: &Spot<'_>, family: &'static str) -> Self {
-        const LONGEST_VALUE: usize = 256;
+        const LONGEST_VALUE: usize = 512;
         let role = sighting.fact("role").map(|role| role.bytes(spot.text));
         let mut facts = Vec::new();
         for (_, value) in sighting.facts.iter().filter(|(name, _)| !INCIDENTAL.contains(name)) {
@@ -119,7 +119,7 @@ impl Tallies {
         key: Key,
         tally: impl FnOnce(Option<&Tally>) -> Tally,
     ) {
-        let cap = if matches!(source, Source::ErrorLine | Source::KubeletFlag) { 1024 } else { 64 };
+        let cap = if matches!(source, Source::ErrorLine | Source::KubeletFlag) { 512 } else { 64 };
         let host = short_name(&String::from_utf8_lossy(host.unwrap_or_default()));
         let Some(tallies) = self.of_host(host).map(|it| it.entry(source).or_default()) else { return };
         if let Some(known) = tallies.kept.get_mut(&key) {
@@ -164,11 +164,12 @@ impl Tallies {
     /// The tallies of each host. Lines that name none come first.
     pub(crate) fn by_host(
         &self,
-    ) -> impl Iterator<Item = (Option<&str>, impl Iterator<Item = (Source, &Key, &Tally)> + Clone)> + Clone {
+    ) -> impl Iterator<Item = (Option<&str>, impl Iterator<Item = (Source, &Key, &Tally)> + Clone)> + Clone
+    {
         self.0.kept.iter().map(|(host, by_source)| {
-            let tallies = by_source
-                .iter()
-                .flat_map(|(source, tallies)| tallies.kept.iter().map(|(key, tally)| (*source, key, &**tally)));
+            let tallies = by_source.iter().flat_map(|(source, tallies)| {
+                tallies.kept.iter().map(|(key, tally)| (*source, key, &**tally))
+            });
             (Some(host.as_str()).filter(|host| !host.is_empty()), tallies)
         })
     }

@@ -35,6 +35,10 @@ pub(crate) fn markdown(report: &Report) -> String {
         doc.quotes(fault.evidence.first());
         advice(&mut doc, fault);
     }
+    if words::shows_unexplained(report) {
+        doc.heading(3, words::UNEXPLAINED);
+        doc.quotes(report.unexplained.iter().map(|line| &line.evidence));
+    }
     if !report.episodes.is_empty() {
         doc.heading(3, &history::outages(report));
         let label = if report.episodes.len() > LONGEST_LIST { "The latest" } else { "Episodes" };

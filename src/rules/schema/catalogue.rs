@@ -21,6 +21,7 @@ pub(crate) struct Catalogue {
     pub harmless: Vec<Harmless>,
     pub steps: Vec<Step>,
     pub endpoints: Vec<Endpoint>,
+    pub grammar: super::grammar::Tables,
     /// `file:line` of each id.
     pub origins: BTreeMap<String, String>,
     /// Names that were replaced or switched off. Other entries may still mention them.
@@ -35,7 +36,9 @@ impl Catalogue {
         let mut files = Vec::new();
         for entry in walkdir::WalkDir::new(dir).follow_links(true).sort_by_file_name() {
             let entry = entry.map_err(|error| format!("cannot read the rules: {error}"))?;
-            if entry.file_type().is_file() && entry.path().extension().is_some_and(|found| found.eq_ignore_ascii_case("toml")) {
+            if entry.file_type().is_file()
+                && entry.path().extension().is_some_and(|found| found.eq_ignore_ascii_case("toml"))
+            {
                 let name = entry.path().display().to_string().replace('\\', "/");
                 let text =
                     std::fs::read_to_string(entry.path()).map_err(|error| format!("{name}: {error}"))?;
@@ -74,6 +77,10 @@ impl Catalogue {
             self.harmless.extend(file.harmless);
             self.steps.extend(file.step);
             self.endpoints.extend(file.endpoint);
+            self.grammar.programs.extend(file.program);
+            self.grammar.modes.extend(file.mode);
+            self.grammar.products.extend(file.product);
+            self.grammar.xids.extend(file.xid);
         }
         validate::entries(self, |id| seen.contains_key(id))
     }
@@ -88,6 +95,7 @@ impl Catalogue {
             self.harmless.retain(|harmless| harmless.id != id);
             self.steps.retain(|step| step.id != id);
             self.endpoints.retain(|endpoint| endpoint.id != id);
+            self.grammar.retire(id);
         }
     }
 
@@ -103,6 +111,7 @@ impl Catalogue {
             unless: rule.unless.clone(),
             programs: rule.programs.clone(),
             inherits: rule.inherits(),
+            opens_trace: rule.title.contains("{culprit"),
             ..signal(&rule.id, &rule.patterns, &rule.logs)
         });
         let harmless = self.harmless.iter().map(|line| signal(&line.id, &line.patterns, &line.logs));
@@ -134,7 +143,11 @@ fn parse(name: &str, text: &str) -> Result<(RuleFile, Vec<Heading>), String> {
     let version = document.get_ref().get("version").and_then(|it| it.get_ref().as_integer());
     let is_current = match version.map_or(Ok(1), |version| version.as_str().parse()) {
         Ok(version @ 1..=FORMAT_VERSION) => version == FORMAT_VERSION,
-        _ => return Err(format!("{name}:1: this release reads rule formats 1 and {FORMAT_VERSION}; upgrade aks-triage")),
+        _ => {
+            return Err(format!(
+                "{name}:1: this release reads rule formats 1 and {FORMAT_VERSION}; upgrade aks-triage"
+            ));
+        }
     };
     let (mut headings, mut old_rules) = (Vec::new(), Vec::new());
     for (kind, section) in document.get_mut().iter_mut() {
@@ -152,9 +165,11 @@ fn parse(name: &str, text: &str) -> Result<(RuleFile, Vec<Heading>), String> {
                 let id = id.ok_or(format!("{origin}: this entry needs an id"))?.to_string();
                 headings.push(Heading { id, origin, enabled, is_bare: table.len() == 1 });
             }
-            let is_old_rule = !is_current && kind.get_ref() == "rule" && entry.get_ref().get("kind").is_none();
+            let is_old_rule =
+                !is_current && kind.get_ref() == "rule" && entry.get_ref().get("kind").is_none();
             if enabled && is_old_rule {
-                old_rules.push(Rule::from(OldRule::deserialize(ValueDeserializer::from(entry)).map_err(located)?));
+                old_rules
+                    .push(Rule::from(OldRule::deserialize(ValueDeserializer::from(entry)).map_err(located)?));
             } else if enabled {
                 kept.push(entry);
             }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::grammar::{Mode, Product, Program, Xid};
 use super::{Category, LogKind, Outage, Rule};
 
 /// A file of aks-triage rules.
@@ -25,6 +26,14 @@ pub(crate) struct RuleFile {
     pub step: Vec<Step>,
     #[schemars(with = "Vec<Entry<Endpoint>>")]
     pub endpoint: Vec<Endpoint>,
+    #[schemars(with = "Vec<Entry<Program>>")]
+    pub program: Vec<Program>,
+    #[schemars(with = "Vec<Entry<Mode>>")]
+    pub mode: Vec<Mode>,
+    #[schemars(with = "Vec<Entry<Product>>")]
+    pub product: Vec<Product>,
+    #[schemars(with = "Vec<Entry<Xid>>")]
+    pub xid: Vec<Xid>,
 }
 
 /// Describes to editors the `enabled` key, which the loader takes off before it reads an entry.
@@ -86,6 +95,9 @@ pub(crate) struct Signal {
     /// Quote what the captured `unit` said last before this line, and offer it as `detail`.
     #[serde(default)]
     pub last_words: bool,
+    /// The line opens a kernel trace or a Go panic, or gives an Xid. Offer who is to blame as `culprit`.
+    #[serde(default)]
+    pub opens_trace: bool,
     /// The line is no error in itself, so it is never listed as set aside.
     #[serde(default)]
     pub routine: bool,

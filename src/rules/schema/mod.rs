@@ -5,6 +5,7 @@ mod catalogue;
 mod file;
 mod format_1;
 mod glob;
+pub(crate) mod grammar;
 mod kinds;
 mod literals;
 mod rule;
@@ -14,10 +15,10 @@ mod validate;
 pub(crate) use advice::Advice;
 pub(crate) use catalogue::Catalogue;
 pub(crate) use file::{Endpoint, Harmless, RuleFile, Signal, Step};
-pub(crate) use rule::{Kind, Outage, Rule, Scope, Tier};
 pub(crate) use glob::glob;
 pub use kinds::{Category, Confidence, EpisodeKind, LogKind};
 pub(crate) use literals::{LONG, Literals, ROUTINE_TEXT};
+pub(crate) use rule::{Kind, Outage, Rule, Scope, Tier};
 
 /// The facts that describe a host.
 pub(crate) const HOST_FACTS: [&str; 5] = ["host", "port", "url", "artifact", "role"];

@@ -89,6 +89,38 @@ pub(crate) struct Overrides {
 }
 
 impl Rule {
+    /// A rule with no words and no conditions, for a line that no written rule knows.
+    pub(crate) fn event() -> Self {
+        Self {
+            id: String::new(),
+            category: Category::Unknown,
+            kind: Kind::Event,
+            scope: Scope::Node,
+            tier: Tier::Symptom,
+            when: Vec::new(),
+            patterns: Vec::new(),
+            unless: Vec::new(),
+            logs: Vec::new(),
+            programs: Vec::new(),
+            only: Filter::default(),
+            with: None,
+            lasts: None,
+            cleared_by: Vec::new(),
+            explains: Vec::new(),
+            confidence: None,
+            subject: None,
+            title: String::new(),
+            why: String::new(),
+            fix: Vec::new(),
+            owner: String::new(),
+            next_check: String::new(),
+            docs: Vec::new(),
+            matches: Vec::new(),
+            rejects: Vec::new(),
+            overrides: Overrides::default(),
+        }
+    }
+
     pub(crate) fn explains(&self, other: &Self) -> bool {
         self.id != other.id && self.explains.iter().any(|pattern| glob(pattern, &other.id))
     }
@@ -202,7 +234,8 @@ impl Filter {
             let mut barred = tests.iter().filter(|test| matches!(test, Test::IsNot(_)));
             (wanted.peek().is_none() || wanted.any(fits)) && !barred.any(fits)
         };
-        let mut failing = self.0.iter().filter(|(name, tests)| !is_allowed(fact(name).as_ref().map(S::as_ref), tests));
+        let mut failing =
+            self.0.iter().filter(|(name, tests)| !is_allowed(fact(name).as_ref().map(S::as_ref), tests));
         failing.next().map(|(name, _)| name.as_str())
     }
 }
@@ -281,7 +314,8 @@ mod tests {
 
     #[test]
     fn a_fact_must_fit_one_value_and_none_that_is_barred() {
-        let filter: Filter = toml::from_str("host = ['*.io', '!a.*']\nport = ['!53']\nused = ['>=95']").unwrap();
+        let filter: Filter =
+            toml::from_str("host = ['*.io', '!a.*']\nport = ['!53']\nused = ['>=95']").unwrap();
         let objection = |facts: [Option<&'static str>; 3]| {
             filter.objects_to(|name| facts[["host", "port", "used"].iter().position(|it| *it == name)?])
         };

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::{Catalogue, HOST_FACTS, Literals, Rule, Signal, glob, literals, names, template};
 
 const COMMAND_FACTS: [&str; 3] = ["command", "program", "detail"];
-/// Any text may use these; they come from the node and its result.
-const NODE_FACTS: [&str; 4] = ["node", "resolver", "proxy", "code"];
+/// Any text may use these; they come from the node, its result, and the product that made it.
+const NODE_FACTS: [&str; 7] = ["node", "resolver", "proxy", "code", "replace", "configure", "retry"];
 
 type Facts<'a> = BTreeSet<&'a str>;
 type Check = Result<(), String>;
@@ -61,6 +61,9 @@ pub(super) fn entries(catalogue: &mut Catalogue, is_new: impl Fn(&str) -> bool) 
         at(&step.id, examples(&step.matches, &step.rejects))?;
         at(&step.id, advice(&step.fix, &step.docs))?;
     }
+    if let Err((id, problem)) = catalogue.grammar.validate(&is_new, |id| catalogue.retired.contains(id)) {
+        return at(id, Err(problem));
+    }
     cycle(&catalogue.rules, is_new).map_or(Ok(()), |path| {
         at(path[0], Err(format!("explains goes round in a circle: {}", path.join(" -> "))))
     })
@@ -86,6 +89,7 @@ fn facts_of<'a>(signal: &'a Signal, catalogue: &'a Catalogue) -> Facts<'a> {
     if signal.wants_host() {
         facts.extend(HOST_FACTS);
     }
+    facts.extend(signal.opens_trace.then_some("culprit"));
     facts.extend(signal.last_words.then_some("detail"));
     facts
 }
@@ -107,11 +111,15 @@ fn references(rule: &Rule, offered: &BTreeMap<&str, Facts>, catalogue: &Catalogu
     }
     let sources = rule.when.iter().chain([&rule.id]).filter_map(|name| offered.get(name.as_str()));
     let facts: Facts = sources.flatten().copied().collect();
-    captured(rule.only.0.keys().chain(&rule.subject), &facts)?;
-    placeholders([&rule.title, &rule.why, &rule.next_check].into_iter().chain(&rule.fix), &facts)
+    placeholders([&rule.title, &rule.why, &rule.next_check].into_iter().chain(&rule.fix), &facts)?;
+    captured(rule.only.0.keys().chain(&rule.subject), &facts)
 }
 
-fn emitted<'a>(mut names: impl Iterator<Item = &'a String>, offered: &BTreeMap<&str, Facts>, catalogue: &Catalogue) -> Check {
+fn emitted<'a>(
+    mut names: impl Iterator<Item = &'a String>,
+    offered: &BTreeMap<&str, Facts>,
+    catalogue: &Catalogue,
+) -> Check {
     match names.find(|name| !offered.contains_key(name.as_str()) && !catalogue.retired.contains(*name)) {
         Some(name) => Err(format!("no signal emits '{name}'")),
         None => Ok(()),

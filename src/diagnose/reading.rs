@@ -1,0 +1,70 @@
+//! An error line as the grammar reads it, in the shape of a rule, so that it is judged and worded like one.
+
+use crate::logs::errors::Severity;
+use crate::rules::grammar::{Grammar, Rank, Reading};
+use crate::rules::schema::grammar::{self, Precision, Product, Program};
+use crate::rules::schema::{Confidence, Rule, Scope, Tier};
+use crate::scan::Example;
+
+/// What surrounds a line: the product that made the node, its system, and the program that a paste is about.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Setting<'a> {
+    pub product: Option<&'a Product>,
+    pub is_windows: bool,
+    pub speaker: Option<&'a Program>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Read {
+    pub rule: Rule,
+    /// The line, with the facts that the rule's texts use.
+    pub line: Example,
+    pub rank: (Rank, Severity),
+    /// False for what is routine, or from a program that the node does not depend on.
+    pub matters: bool,
+    pub speaker: Option<String>,
+}
+
+impl Read {
+    pub(super) fn of(grammar: Grammar<'_>, line: &Example, setting: Setting<'_>) -> Option<Self> {
+        let (severity, program) = (line.severity()?, line.program());
+        let reading = grammar.read(program.as_deref(), &line.whole_error())?;
+        let reading = if program.is_none() { reading.or_from(setting.speaker) } else { reading };
+        let is_stated = severity > Severity::Mention || reading.precision() == Precision::Exact;
+        Some(Self {
+            rule: as_rule(&reading, severity, setting),
+            line: line.about(reading.facts(), reading.clause.clone()),
+            rank: (reading.rank(), severity),
+            matters: is_stated && reading.scope() > grammar::Scope::Bystander,
+            speaker: reading.speaker.map(|speaker| speaker.name.clone()),
+        })
+    }
+}
+
+fn as_rule(reading: &Reading<'_>, severity: Severity, setting: Setting<'_>) -> Rule {
+    let wording = reading.wording(setting.product, setting.is_windows);
+    Rule {
+        id: reading.id().into(),
+        category: reading.category(),
+        scope: match reading.scope() {
+            grammar::Scope::Workload => Scope::Workload,
+            grammar::Scope::Request => Scope::Request,
+            _ if severity == Severity::Fatal => Scope::Startup,
+            _ => Scope::Node,
+        },
+        tier: match reading.precision() {
+            Precision::Exact => Tier::Specific,
+            Precision::General => Tier::General,
+            Precision::Vague => Tier::Symptom,
+        },
+        confidence: Some(Confidence::Medium),
+        subject: reading.object.is_some().then(|| "object".into()),
+        title: wording.title,
+        why: wording.why,
+        fix: wording.fix,
+        owner: wording.owner.into(),
+        next_check: wording.next_check,
+        docs: wording.docs.to_vec(),
+        ..Rule::event()
+    }
+}

@@ -1,0 +1,132 @@
+//! Errors that no rule accounts for. The grammar reads the most telling one, and the rest are shown as they are.
+
+use std::cmp::Reverse;
+
+use super::finding::Finding;
+use super::judge::{Decision, Judge};
+use super::observation::{Observation, Origin};
+use super::rank::Ranked;
+use super::reading::{Read, Setting};
+use super::standing::Standing;
+use crate::logs::errors::Severity;
+use crate::redact::Redacted;
+use crate::report::{Category, Unexplained};
+use crate::rules::schema::{LogKind, Scope, Tier};
+use crate::scan::Source;
+
+/// Reading a line takes far longer than matching it.
+const MOST_READ: usize = 48;
+const MOST_SHOWN: usize = 8;
+
+impl<'o, 'a> Judge<'o, 'a> {
+    /// The best reading of the errors that count, unless a rule among `findings` names the reason.
+    pub(super) fn best_reading(&self, findings: &[Finding<'o, 'a>]) -> Option<Finding<'o, 'a>> {
+        let names_reason = |it: &Finding<'_, '_>| {
+            let is_relevant = self.outcome.failure.is_none() || self.fits(it);
+            it.standing.counts()
+                && it.rule.tier == Tier::Specific
+                && it.rule.scope != Scope::Workload
+                && is_relevant
+        };
+        if findings.iter().any(names_reason) {
+            return None;
+        }
+        // What a rule has set aside stays so. What it says in general terms, the grammar may say better.
+        let is_open = |line: &&Observation<'_>| {
+            let on_line: Vec<_> = findings.iter().filter(|it| fired_on(it, line)).collect();
+            let is_vague = |it: &&Finding<'_, '_>| it.standing.counts() && it.rule.tier != Tier::Specific;
+            on_line.is_empty()
+                || (on_line.iter().any(is_vague)
+                    && !on_line.iter().any(|it| it.rule.scope == Scope::Workload))
+        };
+        let standing = |line: &'o Observation<'a>| {
+            let of_rule =
+                findings.iter().find(|it| it.standing.counts() && fired_on(it, line)).map(|it| it.standing);
+            Some((line, of_rule.or_else(|| self.standing_of_error(line))?))
+        };
+        let mut open: Vec<_> = self.error_lines().filter(is_open).filter_map(standing).collect();
+        open.sort_by_key(|(line, _)| (line.origin, Reverse((line.last.severity(), line.recency()))));
+        let readings = open
+            .into_iter()
+            .take(MOST_READ)
+            .filter_map(|(line, standing)| Some((line, standing, self.read(line)?)));
+        let (lead, standing, read) = readings
+            .max_by_key(|(line, _, read)| (read.matters, Reverse(line.origin), read.rank, line.recency()))?;
+        let burst = self.last_burst(&read.rule, &[lead]);
+        read.matters.then(|| Finding { rule: &read.rule, standing, lead, others: Vec::new(), burst })
+    }
+
+    /// Those that bear on a failure come first, then the gravest, then the latest.
+    pub(super) fn unexplained(&self, decision: &Decision<'o, 'a>) -> Vec<Unexplained> {
+        let shown =
+            decision.causes.iter().chain(&decision.workload).filter_map(Ranked::finding).map(|it| it.lead);
+        let shown: Vec<_> = shown.collect();
+        let is_known = |line: &Observation<'_>| {
+            let mut named = decision.findings.iter().filter(|it| it.rule.category != Category::Unknown);
+            named.any(|it| fired_on(it, line)) || shown.iter().any(|it| it.last.shares_line_with(line.last))
+        };
+        let is_result = |line: &Observation<'_>| {
+            self.outcome.failure.as_ref().is_some_and(|it| it.evidence.shares_line_with(line.last))
+        };
+        let is_explicit = |line: &Observation<'_>| line.last.severity() > Some(Severity::Mention);
+        let mut lines: Vec<_> =
+            self.error_lines().filter(|it| is_explicit(it) && !is_known(it) && !is_result(it)).collect();
+        lines.sort_by_cached_key(|line| {
+            (
+                self.standing_of_error(line).is_none(),
+                line.origin,
+                Reverse((line.last.severity(), line.recency())),
+            )
+        });
+        let entry = |line: &'o Observation<'a>| {
+            let speaker = || Some(self.read(line)?.speaker.clone()?.into());
+            let program = line.last.program().or_else(speaker).map(|name| Redacted::new(&name));
+            Unexplained { program, evidence: line.quote(self.clock, false) }
+        };
+        lines.into_iter().take(MOST_SHOWN).map(entry).collect()
+    }
+
+    fn error_lines(&self) -> impl Iterator<Item = &'o Observation<'a>> {
+        self.observations.named("").iter().filter(|it| {
+            it.source == Source::ErrorLine
+                && it.origin <= Origin::Logged
+                && it.last.severity().is_some()
+                && it.last_time().is_none_or(|time| self.period.contains(time))
+        })
+    }
+
+    /// Healthy nodes log errors all the time, so one that no rule knows is an event. `None` if it does not count.
+    fn standing_of_error(&self, line: &Observation<'_>) -> Option<Standing<'a>> {
+        Some(self.weigh_event(line)).filter(|standing| standing.counts())
+    }
+
+    fn read(&self, line: &'o Observation<'a>) -> Option<&'o Read> {
+        let read = line.read.get_or_init(|| {
+            let (grammar, opening) = (self.rules.grammar(), self.opening_of(line));
+            let speaker = self.speaker.get_or_init(|| opening.and_then(|text| grammar.subject(text)));
+            let setting = Setting {
+                product: self.product(),
+                is_windows: self.is_windows(),
+                speaker: speaker.filter(|_| line.kind == LogKind::Message),
+            };
+            Read::of(grammar, line.last, setting).map(Box::new)
+        });
+        read.as_deref()
+    }
+
+    fn opening_of(&self, line: &Observation<'_>) -> Option<&'a str> {
+        self.outcome
+            .stories
+            .iter()
+            .find(|story| story.file == line.last.file)
+            .map(|story| story.opening.as_str())
+    }
+}
+
+/// Whether `finding` is about the same lines as the error `line`.
+fn fired_on(finding: &Finding<'_, '_>, line: &Observation<'_>) -> bool {
+    finding.observations().any(|it| match it.source {
+        Source::Signal(signal) => line.last.signals().any(|fired| fired == signal),
+        _ => false,
+    })
+}
