@@ -15,6 +15,7 @@
 //! ```
 
 mod anonymize;
+mod az;
 mod cli;
 mod diagnose;
 mod error;
@@ -25,6 +26,7 @@ mod fleet;
 pub mod internals;
 mod layout;
 mod logs;
+mod pending;
 mod redact;
 mod render;
 pub mod report;

@@ -33,8 +33,6 @@ mod verdict;
 mod weigh;
 mod why;
 
-use xxhash_rust::xxh3::xxh3_128;
-
 use crate::Error;
 use crate::redact::Redacted;
 use crate::report::{BriefCause, Category, NodeAnswer, Problem, Report};
@@ -74,16 +72,7 @@ impl<'a> Diagnosis<'a> {
 
     /// A whole report for each node, the worst first.
     pub(crate) fn each(&self) -> Vec<Report> {
-        let mut reports = self.reports(None);
-        if reports.len() > 1 {
-            for report in &mut reports {
-                // They come from the same bytes, and are no copies of each other.
-                let own =
-                    format!("{}{}", report.fingerprint, report.node.name.as_deref().unwrap_or_default());
-                report.fingerprint = Redacted::new(&format!("{:032x}", xxh3_128(own.as_bytes())));
-            }
-        }
-        reports
+        self.reports(None)
     }
 
     /// For each node, why the entry `id` did or did not give a cause.

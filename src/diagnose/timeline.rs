@@ -199,7 +199,7 @@ fn event(kind: EventKind, title: Redacted, line: &Example, time: Option<Time>) -
         title,
         count: 1,
         file: Redacted::new(&line.file),
-        line: line.line,
+        line: line.file_line(),
     }
 }
 

@@ -8,10 +8,11 @@ use super::observation::{Observation, Origin};
 use super::rank::Ranked;
 use super::reading::{Read, Setting};
 use super::standing::Standing;
+use super::weigh::REPEATS;
 use crate::logs::errors::Severity;
 use crate::redact::Redacted;
 use crate::report::{Category, Unexplained};
-use crate::rules::schema::{LogKind, Scope, Tier};
+use crate::rules::schema::{LogKind, Rule, Scope, Tier, names};
 use crate::scan::Source;
 
 /// Reading a line takes far longer than matching it.
@@ -31,20 +32,26 @@ impl<'o, 'a> Judge<'o, 'a> {
         if findings.iter().any(names_reason) {
             return None;
         }
-        // What a rule has set aside stays so. What it says in general terms, the grammar may say better.
+        // What a rule has set aside stays so. Where it only passes the line on, the grammar may say more.
         let is_open = |line: &&Observation<'_>| {
-            let on_line: Vec<_> = findings.iter().filter(|it| fired_on(it, line)).collect();
-            let is_vague = |it: &&Finding<'_, '_>| it.standing.counts() && it.rule.tier != Tier::Specific;
-            on_line.is_empty()
-                || (on_line.iter().any(is_vague)
-                    && !on_line.iter().any(|it| it.rule.scope == Scope::Workload))
+            let (counted, set_aside): (Vec<_>, Vec<_>) =
+                findings.iter().filter(|it| fired_on(it, line)).partition(|it| it.standing.counts());
+            (set_aside.is_empty() || !counted.is_empty()) && counted.iter().all(|it| is_catch_all(it.rule))
+        };
+        // The words that Azure puts around an exit code say less than the code.
+        let names_a_step = self.outcome.step().is_some_and(|step| step.category != Category::Unknown);
+        let is_wrapper = |line: &&Observation<'_>| {
+            names_a_step
+                && line.origin == Origin::Logged
+                && (line.kind == LogKind::Status || (line.latest.is_none() && line.last.program().is_none()))
         };
         let standing = |line: &'o Observation<'a>| {
             let of_rule =
                 findings.iter().find(|it| it.standing.counts() && fired_on(it, line)).map(|it| it.standing);
             Some((line, of_rule.or_else(|| self.standing_of_error(line))?))
         };
-        let mut open: Vec<_> = self.error_lines().filter(is_open).filter_map(standing).collect();
+        let mut open: Vec<_> =
+            self.error_lines().filter(|it| is_open(it) && !is_wrapper(it)).filter_map(standing).collect();
         open.sort_by_key(|(line, _)| (line.origin, Reverse((line.last.severity(), line.recency()))));
         let readings = open
             .into_iter()
@@ -53,7 +60,22 @@ impl<'o, 'a> Judge<'o, 'a> {
         let (lead, standing, read) = readings
             .max_by_key(|(line, _, read)| (read.matters, Reverse(line.origin), read.rank, line.recency()))?;
         let burst = self.last_burst(&read.rule, &[lead]);
-        read.matters.then(|| Finding { rule: &read.rule, standing, lead, others: Vec::new(), burst })
+        // Of a rule and a reading that are equally vague, the rule was written for its line.
+        let is_outdone = findings.iter().any(|it| {
+            let says_nothing = it.rule.category == Category::Unknown && read.rule.tier != Tier::Symptom;
+            it.standing.counts()
+                && it.rule.scope != Scope::Workload
+                && it.rule.tier <= read.rule.tier
+                && !says_nothing
+                && it.rule.tier != Tier::Specific
+        });
+        (read.matters && !is_outdone).then(|| Finding {
+            rule: &read.rule,
+            standing,
+            lead,
+            others: Vec::new(),
+            burst,
+        })
     }
 
     /// Those that bear on a failure come first, then the gravest, then the latest.
@@ -97,7 +119,10 @@ impl<'o, 'a> Judge<'o, 'a> {
 
     /// Healthy nodes log errors all the time, so one that no rule knows is an event. `None` if it does not count.
     fn standing_of_error(&self, line: &Observation<'_>) -> Option<Standing<'a>> {
-        Some(self.weigh_event(line)).filter(|standing| standing.counts())
+        // A log that shows the machine's own boot or provisioning is full of errors that came once.
+        let is_whole = self.outcome.trace.is_some() || self.observations.latest(names::BOOTED).is_some();
+        let is_blip = is_whole && line.count < REPEATS && line.last.severity() < Some(Severity::Fatal);
+        Some(self.weigh_event(line)).filter(|it| it.counts() && !(is_blip && *it == Standing::LastWord))
     }
 
     fn read(&self, line: &'o Observation<'a>) -> Option<&'o Read> {
@@ -121,6 +146,11 @@ impl<'o, 'a> Judge<'o, 'a> {
             .find(|story| story.file == line.last.file)
             .map(|story| story.opening.as_str())
     }
+}
+
+fn is_catch_all(rule: &Rule) -> bool {
+    rule.scope != Scope::Workload
+        && (rule.tier == Tier::Symptom || (rule.tier == Tier::General && rule.title.contains("{detail")))
 }
 
 /// Whether `finding` is about the same lines as the error `line`.

@@ -9,9 +9,12 @@ mod header;
 pub(crate) mod journal;
 mod mask;
 pub(crate) mod nodes;
+pub(crate) mod records;
 pub(crate) mod sniff;
+mod source_lines;
 mod time;
 pub(crate) mod trace;
+mod zone;
 
 pub(crate) use address::Address;
 pub(crate) use command::Command;

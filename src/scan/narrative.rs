@@ -32,23 +32,27 @@ pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>) -> Stor
             LogKind::Message | LogKind::Status | LogKind::Handler | LogKind::Windows => Unwrapped::new,
             _ => Unwrapped::plain,
         };
-        reader.read(&unwrap(chunk.lines(), chunk.line_at(chunk.body.start)), None);
+        let mut unwrapped = unwrap(chunk.lines(), chunk.line_at(chunk.body.start));
+        unwrapped.file_lines = chunk.source_lines.clone();
+        reader.read(&unwrapped, None);
         next = chunks.next(chunk);
     }
     reader.finish(None)
 }
 
-/// One story for each node that `sections` name, and one for the rest of `text`.
+/// One story for each node that `sections` name, and one for the rest. `text` is that of `document`.
 pub(super) fn scan_sections(
     log: &Log<'_>,
+    document: &Chunk,
     text: &str,
     sections: Vec<Section>,
-    first_line: u64,
 ) -> Vec<Story> {
-    let (mut readers, mut line) = (BTreeMap::new(), first_line);
+    let (mut readers, mut line) = (BTreeMap::new(), document.line_at(document.body.start));
     for Section { range, node, stamp } in sections {
         let part = text[range].as_bytes();
-        readers.entry(node).or_insert_with(|| Reader::new(log)).read(&Unwrapped::new(part, line), stamp);
+        let mut unwrapped = Unwrapped::new(part, line);
+        unwrapped.file_lines = document.source_lines.clone();
+        readers.entry(node).or_insert_with(|| Reader::new(log)).read(&unwrapped, stamp);
         line += memchr::memchr_iter(b'\n', part).count() as u64;
     }
     readers.into_iter().map(|(node, reader)| reader.finish(node)).collect()

@@ -126,7 +126,7 @@ impl<'a> Counter<'a> {
 
     fn copy(&self, sighting: &Sighting<'_>) -> Arc<Example> {
         let line = self.chunk.line_at(sighting.span.start);
-        Arc::new(Example::new(&self.log.file, line, self.chunk.text(), sighting))
+        Arc::new(Example::new(&self.log.file, line, &self.chunk.source_lines, self.chunk.text(), sighting))
     }
 
     fn span(&self, repeats: &Repeats<Sighting<'_>>) -> Option<Span> {

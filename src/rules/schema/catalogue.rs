@@ -26,6 +26,8 @@ pub(crate) struct Catalogue {
     pub origins: BTreeMap<String, String>,
     /// Names that were replaced or switched off. Other entries may still mention them.
     pub retired: BTreeSet<String>,
+    /// Entries whose format did not yet ask for an example of each pattern.
+    pub in_format_1: BTreeSet<String>,
     /// By pattern.
     pub literals: BTreeMap<String, Arc<Literals>>,
 }
@@ -69,6 +71,9 @@ impl Catalogue {
                     self.retired.insert(id.clone());
                 }
                 self.retire(&id);
+                if file.version != Some(FORMAT_VERSION) {
+                    self.in_format_1.insert(id.clone());
+                }
                 self.origins.insert(id, origin);
             }
             self.signals.extend(file.signal);

@@ -1,17 +1,18 @@
-//! Runs the examples that every rule carries, through the same scan and diagnosis as a pasted error.
+//! Runs the examples that every rule carries, through the same scan and diagnosis as any input.
+
+mod inputs;
 
 use rayon::prelude::*;
 
 use crate::diagnose::Diagnosis;
+use crate::logs::{Header, Unwrapped};
 use crate::redact::Redacted;
 use crate::report::Report;
-use crate::rules::schema::{Rule, Scope, Tier};
+use crate::rules::schema::{Rule, Scope, Signal, Tier};
+use crate::rules::{Haystack, LazyRegex};
 use crate::scan::{NodeRecord, Scan, Source};
 use crate::window::Window;
-use crate::{Error, Input, Limits, Rules};
-
-/// What an outage's examples follow.
-const JOINED: &str = "Mar  4 09:00:00 aks-1 kubelet[9]: event=\"NodeReady\"\n";
+use crate::{Error, Limits, Rules};
 
 /// What an entry's examples must show.
 #[derive(Clone, Copy)]
@@ -56,6 +57,7 @@ pub(crate) fn test(rules: &Rules) -> Tested {
             Redacted::quote(text)
         )));
     }
+    failures.extend(idle_patterns(rules));
     let tables = &rules.catalogue.grammar;
     let of_grammar = tables
         .programs
@@ -64,6 +66,29 @@ pub(crate) fn test(rules: &Rules) -> Tested {
         .chain(tables.modes.iter().map(|it| it.matches.len()));
     let of_grammar: usize = of_grammar.chain(tables.products.iter().map(|it| it.matches.len())).sum();
     Tested { failures, examples: examples.len() + of_grammar }
+}
+
+/// A pattern that no example of its entry matches could be wrong, or deleted, and nothing would show it.
+fn idle_patterns(rules: &Rules) -> Vec<Redacted> {
+    let all = examples(rules);
+    let idle_in = |signal: &Signal| {
+        let texts = all
+            .iter()
+            .filter(|it| it.holds && it.id == signal.id)
+            .map(|it| Unwrapped::new(it.text.as_bytes(), 1).text);
+        let texts: Vec<_> = texts.collect();
+        let lines = || texts.iter().flat_map(|text| text.lines()).map(|line| line.trim_end().as_bytes());
+        let is_idle = |pattern: &&String| {
+            let regex = LazyRegex::new(pattern);
+            !lines().any(|line| regex.is_match(&Haystack::new(&line[Header::parse(line).message_start..])))
+        };
+        let (id, origin) = (&signal.id, rules.origin(&signal.id));
+        let failure =
+            |pattern| Redacted::new(&format!("{origin}: {id}: no example exercises the pattern {pattern}"));
+        signal.patterns.iter().filter(is_idle).map(failure).collect::<Vec<_>>()
+    };
+    let checked = rules.signals.par_iter().filter(|signal| !rules.catalogue.in_format_1.contains(&signal.id));
+    checked.flat_map_iter(idle_in).collect()
 }
 
 fn examples(rules: &Rules) -> Vec<Test<'_>> {
@@ -93,9 +118,8 @@ fn examples(rules: &Rules) -> Vec<Test<'_>> {
 
 impl Test<'_> {
     fn problem(&self, rules: &Rules) -> Result<Option<String>, Error> {
-        let lead_in = if matches!(self.claim, Claim::IsOutage(_)) { JOINED } else { "" };
-        let input = Input::bytes("example", format!("{lead_in}{}", self.text).into());
-        let record = Scan { rules, limits: &Limits::default(), compares: false }.node(&[input])?;
+        let record =
+            Scan { rules, limits: &Limits::default(), compares: false }.node(&inputs::of(self.text))?;
         if let Claim::Fires(signal) = self.claim {
             let problem =
                 if self.holds { "it does not fire on its example" } else { "it fires on its near miss" };
@@ -134,11 +158,8 @@ impl Test<'_> {
 }
 
 fn fired(record: &NodeRecord, signal: usize) -> bool {
-    record
-        .stories
-        .iter()
-        .flat_map(|story| story.current_tallies())
-        .any(|(source, ..)| source == Source::Signal(signal))
+    let in_stories = record.stories.iter().flat_map(|story| story.current_tallies());
+    record.tallies.iter().chain(in_stories).any(|(source, ..)| source == Source::Signal(signal))
 }
 
 fn gives(report: &Report) -> String {
