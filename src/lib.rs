@@ -26,12 +26,15 @@ mod fleet;
 pub mod internals;
 mod layout;
 mod logs;
+mod look;
 mod pending;
 mod redact;
 mod render;
+mod repair;
 pub mod report;
 mod rules;
 mod scan;
+mod search;
 mod source;
 mod window;
 
@@ -60,16 +63,29 @@ pub struct Options {
 /// It reads in parallel on the current rayon pool, and the report is the same for any number of threads.
 /// Damage to part of an input is no error: it stands in the report's [`coverage`](report::Coverage).
 pub fn diagnose(inputs: &[Input], rules: &Rules, options: &Options) -> Result<report::Report, Error> {
+    let (report, _) = examine(inputs, rules, options)?;
+    Ok(if options.anonymize { anonymize::anonymize(report) } else { report })
+}
+
+/// The report with no aliases yet, and all that the scan kept.
+fn examine(
+    inputs: &[Input],
+    rules: &Rules,
+    options: &Options,
+) -> Result<(report::Report, scan::NodeRecord), Error> {
     let scan = scan::Scan { rules, limits: &options.limits, compares: options.baseline.is_some() };
     let record = scan.node(inputs)?;
     let baseline =
         options.baseline.as_ref().map(|input| scan.node(std::slice::from_ref(input))).transpose()?;
-    let report = diagnose::Diagnosis::of(&record, rules, options.window)?.report(baseline.as_ref());
-    Ok(if options.anonymize { anonymize::anonymize(report) } else { report })
+    let mut report = diagnose::Diagnosis::of(&record, rules, options.window)?.report(baseline.as_ref());
+    repair::complete(&mut report, &record, rules);
+    Ok((report, record))
 }
 
 /// A whole report for each node that `inputs` speak of.
 fn diagnose_each(inputs: &[Input], rules: &Rules, options: &Options) -> Result<Vec<report::Report>, Error> {
     let record = scan::Scan { rules, limits: &options.limits, compares: false }.node(inputs)?;
-    Ok(diagnose::Diagnosis::of(&record, rules, options.window)?.each())
+    let mut reports = diagnose::Diagnosis::of(&record, rules, options.window)?.each();
+    reports.iter_mut().for_each(|report| repair::complete(report, &record, rules));
+    Ok(reports)
 }

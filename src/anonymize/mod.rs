@@ -2,6 +2,7 @@
 
 mod addresses;
 mod alias;
+mod aliases;
 mod hosts;
 mod names;
 mod nodes;
@@ -12,10 +13,11 @@ mod tests;
 use serde_json::Value;
 
 use crate::report::{Redacted, Report};
+pub(crate) use aliases::Aliases;
 use names::Names;
 
 /// Fields whose text is our own vocabulary. `cause` is a rule's id; where it is an object, its title is free text.
-const OURS: [&str; 15] = [
+const OURS: [&str; 16] = [
     "verdict",
     "category",
     "confidence",
@@ -31,6 +33,7 @@ const OURS: [&str; 15] = [
     "generation",
     "runs_on",
     "risk",
+    "state",
 ];
 const QUOTES: [&str; 3] = ["text", "before", "after"];
 
@@ -106,5 +109,6 @@ fn verdict_only(report: &Report) -> Report {
         coverage: Default::default(),
         timeline: Default::default(),
         baseline: None,
+        probe: None,
     }
 }

@@ -50,6 +50,7 @@ impl Names {
             .into_iter()
             .chain(report.nodes.iter().map(|node| ("node", Some(&node.name))))
             .chain(report.node.facts())
+            .chain(report.node.placement.facts())
             .chain(facts)
             .chain(differences)
         {
@@ -66,6 +67,13 @@ impl Names {
             "node" if value == "localhost" || value.bytes().all(|b| b.is_ascii_digit()) => {}
             "node" if !is_node(value) => self.learn(value, alias("node", value)),
             "pool" => self.learn(value, pool(value)),
+            "cluster" => self.learn(value, alias("resource", value)),
+            "scale set" if !is_node(value) => self.learn(value, alias("resource", value)),
+            "bootstrap registry" => {
+                let name = value.split(['.', '-']).next().unwrap_or(value);
+                self.learn(name, alias("host", name));
+            }
+            "resource group" | "node resource group" => self.learn(value, alias("group", value)),
             "host" | "proxy" | "registry" => {
                 let host = value.split(':').next().unwrap_or(value);
                 if let Some(alias) = hosts::host(host).filter(|_| !value.contains(['/', '['])) {

@@ -100,5 +100,6 @@ fn blank() -> Report {
         coverage: Default::default(),
         timeline: Default::default(),
         baseline: None,
+        probe: None,
     }
 }

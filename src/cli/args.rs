@@ -55,9 +55,21 @@ pub(super) enum Command {
         #[arg(value_name = "INPUT", required = true)]
         inputs: Vec<PathBuf>,
     },
-    /// Explain an exit code, an error name or a rule, with no logs
+    /// List a node's facts, and each log with its kind, size and time span
+    Inspect {
+        /// As for a diagnosis
+        #[arg(value_name = "INPUT", required = true)]
+        inputs: Vec<PathBuf>,
+    },
+    /// Print the lines around a quote, redacted
+    Show(super::show::Arguments),
+    /// Search every log, redacted; exit 0 with a match and 1 with none
+    Grep(super::grep::Arguments),
+    /// List every host that a node needs, and what its logs show of each
+    Endpoints(super::endpoints::Arguments),
+    /// Explain an exit code, an error name or a rule, or search the rules for words
     Explain {
-        /// Such as 52, ERR_CNI_DOWNLOAD_TIMEOUT or dns.public-name
+        /// Such as 52, ERR_CNI_DOWNLOAD_TIMEOUT, dns.public-name, or a phrase from an error
         #[arg(required = true)]
         what: Vec<String>,
     },

@@ -3,15 +3,21 @@
 mod args;
 mod az;
 mod batch;
+mod endpoints;
 mod explain;
 mod filter;
 mod fleet;
 mod generate;
+mod grep;
+mod help;
+mod inspect;
 mod job;
+mod listing;
 mod merge;
 mod node;
 mod output;
 mod rules;
+mod show;
 mod ssh;
 
 use std::io::{self, Write};
@@ -41,7 +47,7 @@ type Status = Result<u8, Failure>;
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let Arguments { command, inputs, common } = Arguments::parse();
+    let Arguments { command, inputs, common } = Arguments::try_parse().unwrap_or_else(help::exit);
     let status = prepare(&common).and_then(|()| match command {
         None => node::diagnose(&inputs, &common),
         Some(Command::Batch(arguments)) => batch::run(&arguments, &common),
@@ -49,6 +55,10 @@ pub fn main() -> ExitCode {
         Some(Command::Az(arguments)) => az::run(&arguments, &common),
         Some(Command::Ssh(arguments)) => ssh::run(&arguments, &common),
         Some(Command::Timeline { inputs }) => node::timeline(&inputs, &common),
+        Some(Command::Inspect { inputs }) => inspect::run(&inputs, &common),
+        Some(Command::Show(arguments)) => show::run(&arguments, &common),
+        Some(Command::Grep(arguments)) => grep::run(&arguments, &common),
+        Some(Command::Endpoints(arguments)) => endpoints::run(&arguments, &common),
         Some(Command::Explain { what }) => explain::run(&what.join(" "), &common),
         Some(Command::Rules(action)) => rules::run(&action, &common),
         Some(Command::Generate(what)) => generate::run(what, &common),

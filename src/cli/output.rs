@@ -59,6 +59,11 @@ impl Output {
         Ok(Self { sink, name, style })
     }
 
+    /// Whether the reader has gone.
+    pub(super) fn is_closed(&self) -> bool {
+        matches!(self.sink, Sink::Closed)
+    }
+
     /// Writes and flushes `text`.
     pub(super) fn write(&mut self, text: &str) -> Result<(), Failure> {
         let writer: &mut dyn Write = match &mut self.sink {

@@ -77,6 +77,7 @@ impl Judge<'_, '_> {
             timeline: self.timeline(ranked, *verdict),
             causes,
             baseline: None,
+            probe: None,
         }
     }
 

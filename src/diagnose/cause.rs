@@ -65,6 +65,7 @@ impl<'o, 'a> Judge<'o, 'a> {
             owner: Some(Redacted::new(texts.owner)),
             next_check: Some(facts.advice(texts.next_check)),
             docs: texts.docs.iter().map(|link| Redacted::new(link)).collect(),
+            actions: Vec::new(),
         }
     }
 

@@ -38,6 +38,7 @@ pub(super) fn describe(identity: &Identity, observations: &Observations<'_>) -> 
         runtime: fact("runtime"),
         resolver: resolver_file.map(|_| Redacted::new(&resolvers.join(", "))),
         proxy: identity.proxies.first().map(|proxy| Redacted::new(&with_port(proxy))),
+        placement: crate::report::Placement::from_facts(fact),
     }
 }
 

@@ -43,6 +43,11 @@ impl<'a> Passage<'a> {
         fit(quote, moved(focus.start).saturating_sub(indent)..moved(focus.end).saturating_sub(indent))
     }
 
+    /// All of line `index`.
+    pub(crate) fn line(&self, index: usize) -> Redacted {
+        Redacted(mask(&self.text, self.places.get(index).cloned().unwrap_or_default(), &self.secrets))
+    }
+
     /// Just the bytes `range` of line `index`, such as a captured host name; at most 400 characters.
     pub(crate) fn part(&self, index: usize, range: Range<usize>) -> Redacted {
         let range = self.locate(index, range.start)..self.locate(index, range.end);

@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::history::{self, Strip};
 use super::story::{Moment, Story};
-use super::words;
+use super::{repair, words};
 use crate::report::{EventKind, Report};
 
 #[derive(Template)]

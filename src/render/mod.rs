@@ -6,11 +6,14 @@
 mod brief;
 #[cfg(test)]
 mod browser_tests;
+mod endpoints;
 mod fleet;
 mod history;
 mod html;
+mod inspection;
 pub(crate) mod manual;
 mod markdown;
+mod repair;
 mod screen;
 mod story;
 #[cfg(test)]
@@ -21,8 +24,10 @@ mod why;
 mod words;
 
 pub(crate) use brief::brief;
+pub(crate) use endpoints::{endpoints, endpoints_csv};
 pub(crate) use fleet::{fleet_csv, fleet_html, fleet_markdown, fleet_text};
 pub(crate) use html::html;
+pub(crate) use inspection::{InspectedLog, inspection};
 pub(crate) use markdown::markdown;
 pub(crate) use text::text;
 pub(crate) use timeline::timeline;

@@ -1,7 +1,7 @@
 //! The text report: what happened, why, the proof and what to do, within one screen.
 
 use super::screen::{BOLD, INNER, OUTER, PLAIN, Screen, verdict_ink};
-use super::{Style, history, words};
+use super::{Style, history, repair, words};
 use crate::report::{Cause, Comparison, Coverage, Dismissal, Report, Symptom, Unexplained, Verdict};
 
 pub(crate) fn text(report: &Report, style: Style) -> String {
@@ -13,6 +13,7 @@ pub(crate) fn text(report: &Report, style: Style) -> String {
         screen.tagged(&format!("{}. ", index + 1), BOLD, &cause.title, &tag);
         screen.quotes(INNER.label, &cause.evidence, if index == 0 { 3 } else { 1 });
         advice(&mut screen, cause);
+        repair::text_actions(&mut screen, cause, index == 0);
         symptoms(&mut screen, "Led to", &words::symptoms_of(report, Some(index)));
         screen.gap();
     }
@@ -33,6 +34,7 @@ pub(crate) fn text(report: &Report, style: Style) -> String {
     if let Some(comparison) = &report.baseline {
         baseline(&mut screen, comparison);
     }
+    repair::text_probe(&mut screen, report);
     working(&mut screen, report);
     if report.verdict == Verdict::Healthy && !report.unexplained.is_empty() && !screen.verbose() {
         screen.row(OUTER, "Errors", "Some that no rule knows; none is outstanding (-v lists them)");

@@ -1,6 +1,7 @@
 //! The result of a diagnosis, as plain data. It serializes to the `--format json` report and reads back in.
 
 mod history;
+mod repair;
 #[cfg(test)]
 pub(crate) mod samples;
 mod story;
@@ -13,8 +14,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use crate::redact::Redacted;
-pub use crate::rules::schema::{Category, Confidence, EpisodeKind};
+pub use crate::rules::schema::{Category, Confidence, EpisodeKind, Risk, RunsOn};
 pub use history::{BriefCause, Episode, NodeAnswer, Unexplained};
+pub use repair::{Action, Placement, Probe, ProbedHost};
+pub(crate) use repair::{Endpoint, EndpointState};
 pub use story::{Comparison, Divergence, Event, EventKind, FactDifference, Timeline};
 
 /// The version of the JSON that this release writes.
@@ -67,6 +70,9 @@ pub struct Report {
     pub timeline: Timeline,
     /// Differences from a healthy node, if one was given.
     pub baseline: Option<Comparison>,
+    /// What a probe on the node found, if one ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub probe: Option<Probe>,
 }
 
 /// The answer in a word.
@@ -119,6 +125,9 @@ pub struct Node {
     pub resolver: Option<Redacted>,
     /// Its HTTP proxy, as host and port.
     pub proxy: Option<Redacted>,
+    /// Where it is in Azure and in its network.
+    #[serde(default, skip_serializing_if = "Placement::is_unknown")]
+    pub placement: Placement,
 }
 
 impl Node {
@@ -180,6 +189,9 @@ pub struct Cause {
     pub next_check: Option<Redacted>,
     /// Links to documentation.
     pub docs: Vec<Redacted>,
+    /// Commands that help, in the order in which to run them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub actions: Vec<Action>,
 }
 
 /// A quoted log line.

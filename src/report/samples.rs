@@ -85,6 +85,7 @@ pub(crate) fn untrusted_issuer() -> Cause {
         owner: some("network owner"),
         next_check: some("openssl s_client -connect acs-mirror.azureedge.net:443 </dev/null | grep issuer"),
         docs: vec![text("https://learn.microsoft.com/azure/aks/custom-certificate-authority")],
+        actions: vec![],
     }
 }
 
@@ -106,6 +107,13 @@ pub(crate) fn full_disk() -> Cause {
         owner: None,
         next_check: some("df -h /"),
         docs: vec![],
+        actions: vec![Action {
+            purpose: text("Free the space of unused images"),
+            command: text("sudo crictl rmi --prune"),
+            runs_on: RunsOn::Node,
+            risk: Risk::Changes,
+            warning: some("The images must be pulled again."),
+        }],
     }
 }
 
@@ -127,6 +135,7 @@ pub(crate) fn healthy() -> Report {
             runtime: some("containerd 1.7.15"),
             resolver: some("168.63.129.16"),
             proxy: None,
+            placement: Placement::default(),
         },
         provisioning: Provisioning {
             generation: some("agentbaker"),
@@ -183,6 +192,7 @@ pub(crate) fn healthy() -> Report {
         },
         timeline: Timeline { year_known: true, ..Default::default() },
         baseline: None,
+        probe: None,
     }
 }
 
@@ -283,7 +293,8 @@ pub(crate) fn inconclusive() -> Report {
 /// The crowded report as read from a file in which every free text is `payload`.
 pub(crate) fn filled_with(payload: &str) -> Report {
     fn fill(value: &mut Value, payload: &str) {
-        const TYPED: [&str; 6] = ["verdict", "time", "category", "confidence", "reason", "kind"];
+        const TYPED: [&str; 8] =
+            ["verdict", "time", "category", "confidence", "reason", "kind", "runs_on", "risk"];
         match value {
             Value::String(text) => payload.clone_into(text),
             Value::Array(items) => items.iter_mut().for_each(|item| fill(item, payload)),

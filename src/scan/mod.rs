@@ -191,7 +191,7 @@ impl Scan<'_> {
 }
 
 /// The name of `file` among several inputs. The files of a `var/log` are named from the root above it.
-fn under(input: &str, file: &str) -> String {
+pub(crate) fn under(input: &str, file: &str) -> String {
     let folder = input.trim_end_matches('/');
     match folder.strip_suffix("var/log") {
         Some(root) => format!("{root}{file}"),

@@ -68,7 +68,7 @@ fn error_row(unreadable: &Unreadable) -> Vec<String> {
 }
 
 /// Puts `'` before anything that could start a formula. In many locales a semicolon starts a new cell too.
-fn defused(cell: &str) -> String {
+pub(in crate::render) fn defused(cell: &str) -> String {
     let defuse = |part: &str| {
         let is_formula =
             part.trim_start_matches(|c: char| c.is_whitespace() || c == '"').starts_with(FORMULA_STARTS);

@@ -1,7 +1,8 @@
 //! A fleet as Markdown, ready to paste into an issue.
 
 use crate::fleet::{Fleet, Group, Member};
-use crate::render::markdown::{Document, LONGEST_LIST, advice, network_request};
+use crate::render::markdown::{Document, LONGEST_LIST, advice};
+use crate::render::repair::Request;
 use crate::render::words;
 
 pub(crate) fn fleet_markdown(fleet: &Fleet) -> String {
@@ -55,5 +56,7 @@ fn section(doc: &mut Document, fleet: &Fleet, group: &Group) {
     }
     advice(doc, cause);
     let names: Vec<_> = fleet.members(group).map(Member::name).collect();
-    network_request(doc, cause, &words::capped(&names, 3).join(", "), super::period(group));
+    if let Some(request) = Request::new(cause, &words::capped(&names, 3).join(", "), super::period(group)) {
+        request.write(doc, cause);
+    }
 }

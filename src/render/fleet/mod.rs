@@ -10,6 +10,7 @@ mod markdown;
 mod tests;
 mod text;
 
+pub(super) use csv::defused;
 pub(crate) use csv::fleet_csv;
 pub(crate) use html::fleet_html;
 pub(crate) use markdown::fleet_markdown;

@@ -2,11 +2,11 @@
 
 mod document;
 
-use chrono::{DateTime, Utc};
 pub(super) use document::Document;
 
+use super::repair::{self, Request};
 use super::{history, words};
-use crate::report::{Category, Cause, Comparison, Confidence, Report};
+use crate::report::{Cause, Comparison, Report};
 
 /// Keeps a report on a ruined bundle within what an issue tracker accepts.
 pub(super) const LONGEST_LIST: usize = 20;
@@ -25,11 +25,13 @@ pub(crate) fn markdown(report: &Report) -> String {
         doc.paragraph(&words::standing(cause));
         doc.quotes(&cause.evidence);
         advice(&mut doc, cause);
+        repair::markdown_actions(&mut doc, cause);
         doc.list("Led to", &words::titles(&words::symptoms_of(report, Some(index))), LONGEST_LIST);
-        let time = cause.evidence.iter().filter_map(|quote| quote.time).min().or(report.time);
-        let source = report.node.name.as_deref().unwrap_or(NOT_LOGGED);
-        network_request(&mut doc, cause, source, time.map(|time| second(time, report.timeline.year_known)));
+        if let Some(request) = Request::of(report, cause) {
+            request.write(&mut doc, cause);
+        }
     }
+    repair::markdown_probe(&mut doc, report);
     for fault in &report.workload {
         doc.heading(3, &words::workloads(fault));
         doc.quotes(fault.evidence.first());
@@ -75,46 +77,6 @@ pub(super) fn advice(doc: &mut Document, cause: &Cause) {
     for url in &cause.docs {
         doc.link("Docs", url);
     }
-}
-
-const NOT_LOGGED: &str = "not in the logs";
-
-/// To the second, for whoever searches a firewall's log.
-fn second(time: DateTime<Utc>, year_known: bool) -> String {
-    format!("{} {} UTC", words::day(time, year_known), time.format("%H:%M:%S"))
-}
-
-/// What whoever runs the network needs, complete enough to forward by itself. Nothing for other causes.
-pub(super) fn network_request(doc: &mut Document, cause: &Cause, source: &str, when: Option<String>) {
-    let fact = |wanted| {
-        cause.facts.iter().find(|(name, _)| name.as_str() == wanted).map(|(_, value)| value.as_str())
-    };
-    let Some(host) = fact("host") else { return };
-    let question = match cause.category {
-        Category::Dns => "that the node's DNS servers can be reached and resolve this host",
-        Category::Egress | Category::ApiServer => {
-            "that routes, security groups and firewalls let the node's subnet reach this host"
-        }
-        Category::Proxy => "that the proxy is up, accepts the node and lets this traffic through",
-        Category::Tls => {
-            "which certificate the node is shown for this host, and whether anything inspects TLS on the way"
-        }
-        _ => return,
-    };
-    doc.heading(4, "Request to the network owner");
-    doc.paragraph(&format!("Please check {question}."));
-    let seen = match cause.confidence {
-        Confidence::High => cause.title.to_string(),
-        doubt => format!("{} (unconfirmed: {})", cause.title, words::confidence_meaning(doubt)),
-    };
-    doc.fields(&[
-        ("Source", source.to_owned()),
-        ("Host", host.to_owned()),
-        ("Port", fact("port").unwrap_or(NOT_LOGGED).to_owned()),
-        ("When", when.unwrap_or_else(|| NOT_LOGGED.to_owned())),
-        ("Seen", seen),
-    ]);
-    doc.quotes(cause.evidence.first());
 }
 
 fn baseline(doc: &mut Document, comparison: &Comparison) {

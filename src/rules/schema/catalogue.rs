@@ -22,6 +22,8 @@ pub(crate) struct Catalogue {
     pub steps: Vec<Step>,
     pub endpoints: Vec<Endpoint>,
     pub grammar: super::grammar::Tables,
+    pub actions: Vec<super::Action>,
+    pub needed_hosts: Vec<super::NeededHost>,
     /// `file:line` of each id.
     pub origins: BTreeMap<String, String>,
     /// Names that were replaced or switched off. Other entries may still mention them.
@@ -86,6 +88,8 @@ impl Catalogue {
             self.grammar.modes.extend(file.mode);
             self.grammar.products.extend(file.product);
             self.grammar.xids.extend(file.xid);
+            self.actions.extend(file.action);
+            self.needed_hosts.extend(file.needed_host);
         }
         validate::entries(self, |id| seen.contains_key(id))
     }
@@ -101,6 +105,8 @@ impl Catalogue {
             self.steps.retain(|step| step.id != id);
             self.endpoints.retain(|endpoint| endpoint.id != id);
             self.grammar.retire(id);
+            self.actions.retain(|action| action.id != id);
+            self.needed_hosts.retain(|host| host.id != id);
         }
     }
 

@@ -34,6 +34,10 @@ pub(crate) struct RuleFile {
     pub product: Vec<Product>,
     #[schemars(with = "Vec<Entry<Xid>>")]
     pub xid: Vec<Xid>,
+    #[schemars(with = "Vec<Entry<super::Action>>")]
+    pub action: Vec<super::Action>,
+    #[schemars(with = "Vec<Entry<super::NeededHost>>")]
+    pub needed_host: Vec<super::NeededHost>,
 }
 
 /// Describes to editors the `enabled` key, which the loader takes off before it reads an entry.

@@ -8,6 +8,7 @@ mod glob;
 pub(crate) mod grammar;
 mod kinds;
 mod literals;
+mod repair;
 mod rule;
 pub(crate) mod template;
 mod validate;
@@ -18,6 +19,8 @@ pub(crate) use file::{Endpoint, Harmless, RuleFile, Signal, Step};
 pub(crate) use glob::glob;
 pub use kinds::{Category, Confidence, EpisodeKind, LogKind};
 pub(crate) use literals::{LONG, Literals, ROUTINE_TEXT};
+pub(crate) use repair::{Action, NeededHost, Trait};
+pub use repair::{Risk, RunsOn};
 pub(crate) use rule::{Kind, Outage, Rule, Scope, Tier};
 
 /// The facts that describe a host.

@@ -64,6 +64,12 @@ pub(super) fn entries(catalogue: &mut Catalogue, is_new: impl Fn(&str) -> bool) 
     if let Err((id, problem)) = catalogue.grammar.validate(&is_new, |id| catalogue.retired.contains(id)) {
         return at(id, Err(problem));
     }
+    for action in catalogue.actions.iter().filter(|it| is_new(&it.id)) {
+        at(&action.id, action.check(catalogue.origins.keys()))?;
+    }
+    for host in catalogue.needed_hosts.iter().filter(|it| is_new(&it.id)) {
+        at(&host.id, host.check())?;
+    }
     cycle(&catalogue.rules, is_new).map_or(Ok(()), |path| {
         at(path[0], Err(format!("explains goes round in a circle: {}", path.join(" -> "))))
     })

@@ -8,6 +8,7 @@ mod bundle;
 mod frames;
 mod receiver;
 mod remote;
+mod run;
 mod script;
 mod session;
 #[cfg(test)]
