@@ -1,4 +1,4 @@
-//! Validates `rules/` and stores it in a form that loads in about a millisecond.
+//! Validates `rules/` and stores it with its indexes, so that a run has nothing to parse or build.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -15,19 +15,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Ok(());
     }
     let out_dir = PathBuf::from(std::env::var_os("OUT_DIR").ok_or("cargo did not set OUT_DIR")?);
-    std::fs::write(out_dir.join("whole.rules"), postcard::to_allocvec(&catalogue)?)?;
-    drop_examples(&mut catalogue);
-    Ok(std::fs::write(out_dir.join("lean.rules"), postcard::to_allocvec(&catalogue)?)?)
-}
-
-fn drop_examples(catalogue: &mut schema::Catalogue) {
-    let signals = catalogue.signals.iter_mut().flat_map(|it| [&mut it.matches, &mut it.rejects]);
-    let rules = catalogue.rules.iter_mut().flat_map(|it| [&mut it.matches, &mut it.rejects]);
-    let steps = catalogue.steps.iter_mut().flat_map(|it| [&mut it.matches, &mut it.rejects]);
-    let harmless = catalogue.harmless.iter_mut().flat_map(|it| [&mut it.matches, &mut it.rejects]);
-    let outages = catalogue.outages.iter_mut().flat_map(|it| [&mut it.matches, &mut it.rejects]);
-    signals.chain(rules).chain(outages).chain(steps).chain(harmless).for_each(Vec::clear);
-    catalogue.grammar.programs.iter_mut().for_each(|it| it.matches.clear());
-    catalogue.grammar.modes.iter_mut().for_each(|it| it.matches.clear());
-    catalogue.grammar.products.iter_mut().for_each(|it| it.matches.clear());
+    // A user's rules are added to the catalogue, which is then compiled again.
+    std::fs::write(out_dir.join("catalogue"), postcard::to_allocvec(&catalogue)?)?;
+    Ok(std::fs::write(out_dir.join("compiled"), postcard::to_allocvec(&catalogue.compile())?)?)
 }

@@ -13,7 +13,7 @@ const FILLERS: &str =
 /// The ids of the rules and steps that fit `words`, best first. `rules` needs its examples.
 pub(crate) fn search<'a>(words: &str, rules: &'a Rules) -> Vec<&'a str> {
     let catalogue = &rules.catalogue;
-    let of_rules = catalogue.rules.iter().map(|it| Entry::new(it.into(), &it.matches, 1.0));
+    let of_rules = catalogue.rules.iter().map(|it| Entry::new((&**it).into(), &it.matches, 1.0));
     // A step says only where the script stopped, so a rule with the same words comes first.
     let of_steps = catalogue.steps.iter().map(|it| Entry::new(it.into(), &it.names, 0.8));
     let entries: Vec<Entry<'a>> = of_rules.chain(of_steps).collect();

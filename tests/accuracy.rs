@@ -82,7 +82,8 @@ fn category(cause: &Option<BriefCause>) -> String {
 fn check_diagnosis(report: &Report, expect: &Expected, faults: &mut Faults) {
     let (run, first) = (&report.provisioning, report.causes.first());
     let categories: Vec<_> = report.causes.iter().map(|cause| cause.category.to_string()).collect();
-    faults.unless(expect.verdicts.contains(&report.verdict.to_string()), &format!("it is {}", report.verdict));
+    faults
+        .unless(expect.verdicts.contains(&report.verdict.to_string()), &format!("it is {}", report.verdict));
     faults.unless(expect.exit_code.is_none() || expect.exit_code == run.exit_code, "the exit code is wrong");
     let name = run.exit_name.as_deref().map(String::from);
     faults.unless(expect.exit_name.is_none() || expect.exit_name == name, "the exit name is wrong");
@@ -94,10 +95,12 @@ fn check_diagnosis(report: &Report, expect: &Expected, faults: &mut Faults) {
     faults.unless(fits, &format!("the causes are {categories:?}"));
     faults.each(&expect.also, "no cause is", |wanted| categories.iter().any(|it| it == wanted));
     let is_extra = |cause: &Cause| {
-        let is_expected = expect.categories.iter().chain(&expect.also).any(|it| *it == cause.category.to_string());
+        let is_expected =
+            expect.categories.iter().chain(&expect.also).any(|it| *it == cause.category.to_string());
         cause.confidence == Confidence::High && !is_expected
     };
-    let is_settled = first.is_none_or(|it| it.confidence > Confidence::Low) && !report.causes.iter().any(is_extra);
+    let is_settled =
+        first.is_none_or(|it| it.confidence > Confidence::Low) && !report.causes.iter().any(is_extra);
     faults.unless(!expect.complete || is_settled, "it is unsure, or sure of too much");
 }
 
@@ -140,11 +143,13 @@ fn check_history(report: &Report, expect: &Expected, faults: &mut Faults) {
 }
 
 fn faults_of(case: &Path) -> Vec<String> {
-    let Label { args, expect } = serde_json::from_slice(&std::fs::read(case.join("case.json")).unwrap()).unwrap();
+    let Label { args, expect } =
+        serde_json::from_slice(&std::fs::read(case.join("case.json")).unwrap()).unwrap();
     let input = if case.join("input").is_dir() { "input" } else { "input.txt" };
     let [data, text] = ["json", "text"].map(|format| {
         let mut command = assert_cmd::cargo::cargo_bin_cmd!("aks-triage");
-        let output = command.current_dir(case).args(&args).args(["--format", format, input]).output().unwrap();
+        let output =
+            command.current_dir(case).args(&args).args(["--format", format, input]).output().unwrap();
         String::from_utf8(output.stdout).unwrap()
     });
     let Ok(report) = serde_json::from_str::<Report>(&data) else { return vec![data] };

@@ -6,11 +6,12 @@ use std::time::Duration;
 use clap::Args;
 
 use super::batch::{Share, diagnose_all};
+use super::common::Common;
 use super::filter::{Filter, Sieve};
 use super::fleet::{FORMATS, FleetOutput};
 use super::job::Job;
 use super::output::Output;
-use super::{Common, Failure, Status, note};
+use super::status::{Failure, Status, note};
 use crate::az::{self, Az, Cluster, Query};
 
 /// Each is a Python process, and Resource Manager throttles.

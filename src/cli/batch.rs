@@ -11,12 +11,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::args::Format;
+use super::common::{Common, Format};
 use super::filter::{Filter, Sieve};
 use super::fleet::{FORMATS, FleetOutput};
 use super::job::{Job, Outcome};
 use super::output::Output;
-use super::{Common, Failure, Status, note};
+use super::status::{Failure, Status, note};
 use crate::fleet::{Entry, ShardMark};
 use crate::source::discover::{self, Found, Role};
 use crate::{Options, Rules};

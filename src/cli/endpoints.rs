@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::args::{Format, input};
+use super::common::{Common, Format, input};
 use super::output::{self, Output};
-use super::{Common, Failure, Status};
+use super::status::{Failure, Status};
 use crate::anonymize::{Aliases, anonymize};
 use crate::{render, repair};
 

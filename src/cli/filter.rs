@@ -7,7 +7,8 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error, StrDeserializer};
 
-use super::{Common, Failure};
+use super::common::Common;
+use super::status::Failure;
 use crate::fleet::{Entry, Row, ShardMark};
 use crate::report::{Category, Report, Verdict};
 

@@ -1,8 +1,8 @@
 //! The output of every command that reports on many nodes.
 
-use super::args::Format;
+use super::common::Format;
 use super::output::{self, Output};
-use super::{Failure, Status, note};
+use super::status::{Failure, Status, note};
 use crate::fleet::{Entry, FleetBuilder};
 use crate::render;
 use crate::report::Redacted;

@@ -1,10 +1,10 @@
 //! `aks-triage generate WHAT`: files that are derived from the code, and so cannot fall behind it.
 
-use clap::{CommandFactory, Subcommand};
+use clap::Subcommand;
 
-use super::args::Arguments;
+use super::common::Common;
 use super::output::{self, Output};
-use super::{Common, Failure, Status};
+use super::status::{Failure, Status};
 use crate::render;
 use crate::report::Report;
 use crate::rules::schema::RuleFile;
@@ -26,15 +26,13 @@ pub(super) enum What {
     RuleReference,
 }
 
-pub(super) fn run(what: What, common: &Common) -> Status {
+pub(super) fn run(what: What, mut command: clap::Command, common: &Common) -> Status {
     let mut bytes = Vec::new();
     match what {
-        What::Completions { shell } => {
-            clap_complete::generate(shell, &mut Arguments::command(), "aks-triage", &mut bytes)
+        What::Completions { shell } => clap_complete::generate(shell, &mut command, "aks-triage", &mut bytes),
+        What::Man => {
+            clap_mangen::Man::new(command).render(&mut bytes).map_err(|error| Failure(error.to_string()))?
         }
-        What::Man => clap_mangen::Man::new(Arguments::command())
-            .render(&mut bytes)
-            .map_err(|error| Failure(error.to_string()))?,
         What::ReportSchema => {
             let generator = schemars::generate::SchemaSettings::default().for_serialize().into_generator();
             bytes = output::json(&generator.into_root_schema_for::<Report>())?.into();

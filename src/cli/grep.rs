@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::common::Common;
 use super::listing::{self, Listing};
 use super::output::Output;
-use super::{Common, Failure, Status, TROUBLE, note};
+use super::status::{Failure, Status, TROUBLE, note};
 use crate::look::{self, Pattern, Search, Spans};
 use crate::window::Window;
 

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::args::Format;
+use super::common::{Common, Format};
+use super::listing;
 use super::output::{self, Output};
-use super::{Common, Status, listing};
+use super::status::Status;
 use crate::anonymize::{Aliases, anonymize};
 use crate::look::Spans;
 use crate::render::{self, InspectedLog};

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anstyle::{AnsiColor, Style};
 use serde_json::json;
 
-use super::args::{Format, input};
+use super::common::{Common, Format, input};
 use super::output::Output;
-use super::{Common, Failure, note};
+use super::status::{Failure, note};
 use crate::Input;
 use crate::anonymize::Aliases;
 use crate::look::Line;

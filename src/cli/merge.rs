@@ -9,10 +9,11 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::common::Common;
 use super::filter::{Filter, Sieve};
 use super::fleet::{FORMATS, FleetOutput};
 use super::output::Output;
-use super::{Common, Failure, Status, note};
+use super::status::{Failure, Status, note};
 use crate::fleet::{Entry, Row, ShardLedger};
 use crate::report::SCHEMA_VERSION;
 

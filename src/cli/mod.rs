@@ -3,6 +3,7 @@
 mod args;
 mod az;
 mod batch;
+mod common;
 mod endpoints;
 mod explain;
 mod filter;
@@ -19,31 +20,18 @@ mod output;
 mod rules;
 mod show;
 mod ssh;
+mod status;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::redact::Redacted;
-use crate::report::{SCHEMA_VERSION, Verdict};
-use args::{Arguments, Command, Common, Format};
-
-/// The tool could not do its job.
-const TROUBLE: u8 = 2;
-
-/// Why a command could not do its job: one sentence with the next step.
-#[derive(Debug)]
-struct Failure(String);
-
-impl From<crate::Error> for Failure {
-    fn from(error: crate::Error) -> Self {
-        Self(error.to_string())
-    }
-}
-
-/// A command's exit status, if it did its job.
-type Status = Result<u8, Failure>;
+use crate::report::SCHEMA_VERSION;
+use args::{Arguments, Command};
+use common::{Common, Format};
+use status::{Failure, TROUBLE, note};
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
@@ -61,7 +49,7 @@ pub fn main() -> ExitCode {
         Some(Command::Endpoints(arguments)) => endpoints::run(&arguments, &common),
         Some(Command::Explain { what }) => explain::run(&what.join(" "), &common),
         Some(Command::Rules(action)) => rules::run(&action, &common),
-        Some(Command::Generate(what)) => generate::run(what, &common),
+        Some(Command::Generate(what)) => generate::run(what, Arguments::command(), &common),
     });
     ExitCode::from(status.unwrap_or_else(|Failure(message)| {
         note(&message);
@@ -85,17 +73,4 @@ fn prepare(common: &Common) -> Result<(), Failure> {
     let threads =
         rayon::ThreadPoolBuilder::new().num_threads(common.jobs.map_or(0, usize::from)).use_current_thread();
     threads.build_global().map_err(|error| Failure(format!("cannot start threads ({error}); try --jobs 1")))
-}
-
-/// Tells the user something on stderr. If that is closed, there is no one to tell.
-fn note(message: &str) {
-    let _ = writeln!(io::stderr(), "aks-triage: {}", Redacted::new(message));
-}
-
-fn status_of(verdict: Verdict) -> u8 {
-    match verdict {
-        Verdict::Healthy => 0,
-        Verdict::Failed | Verdict::Degraded => 1,
-        Verdict::Inconclusive => 3,
-    }
 }

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{self, BufReader, IsTerminal, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use super::args::{Format, input};
+use super::common::{Common, Format, input};
 use super::output::{self, Output};
-use super::{Common, Failure, Status, note, status_of};
+use super::status::{Failure, Status, note, status_of};
 use crate::anonymize::anonymize;
 use crate::render;
 use crate::report::{Report, SCHEMA_VERSION};

@@ -8,7 +8,8 @@ use anstream::AutoStream;
 use clap::ColorChoice;
 use serde::Serialize;
 
-use super::{Common, Failure};
+use super::common::Common;
+use super::status::Failure;
 use crate::pending;
 use crate::render::Style;
 

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 
-use super::args::{Format, input};
+use super::common::{Common, Format, input};
 use super::output::{self, Output};
-use super::{Common, Failure, Status};
+use super::status::{Failure, Status};
 use crate::diagnose::Diagnosis;
 use crate::scan::Scan;
-use crate::{Rules, examples, render};
+use crate::{examples, render};
 
 #[derive(Subcommand)]
 pub(super) enum Action {
@@ -46,8 +46,8 @@ fn list(common: &Common) -> Status {
 
 fn test(common: &Common) -> Status {
     common.require_format("the test of the rules", &[Format::Text])?;
-    let (rules, output) = (Rules::with_examples(&common.rules)?, Output::open(common, &[])?);
-    let examples::Tested { examples, failures } = examples::test(&rules);
+    let (rules, output) = (common.load_rules()?, Output::open(common, &[])?);
+    let examples::Tested { examples, failures } = examples::test(rules);
     let lines: String = failures.iter().map(|failure| format!("{failure}\n")).collect();
     let text = format!("{lines}{} of {examples} examples hold\n", examples.saturating_sub(failures.len()));
     output.finish(&text).map(|()| u8::from(!failures.is_empty()))

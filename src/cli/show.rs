@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::common::Common;
 use super::listing::{self, Listing};
 use super::output::Output;
-use super::{Common, Failure, Status};
+use super::status::{Failure, Status};
 use crate::look;
 use crate::report::Redacted;
 

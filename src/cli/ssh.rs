@@ -13,9 +13,11 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use parking_lot::Mutex;
 
+use super::common::Common;
 use super::fleet::{self, FleetOutput};
+use super::node;
 use super::output::Output;
-use super::{Common, Failure, Status, node, note};
+use super::status::{Failure, Status, note};
 use crate::anonymize::anonymize;
 use crate::fleet::Row;
 use crate::redact::Redacted;

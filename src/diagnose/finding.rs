@@ -61,8 +61,12 @@ pub(super) enum Miss<'a> {
 impl<'o, 'a> Judge<'o, 'a> {
     /// Every finding, whether it counts or not.
     pub(super) fn findings(&self) -> Vec<Finding<'o, 'a>> {
-        let mut findings: Vec<_> =
-            self.rules.catalogue.rules.iter().flat_map(|it| self.findings_of(it)).collect();
+        let mut findings: Vec<_> = self
+            .rules
+            .catalogue
+            .rules_fired_by(self.observations.iter().map(|it| it.name))
+            .flat_map(|it| self.findings_of(it))
+            .collect();
         let counted: Vec<_> = findings.iter().filter(|it| it.standing.counts()).cloned().collect();
         for finding in findings
             .iter_mut()

@@ -95,7 +95,8 @@ impl<'a> Observer<'_, 'a> {
     }
 
     fn of_tallies(&self, source: Source, origin: Origin, tallies: &[&'a Tally]) -> Option<Observation<'a>> {
-        let signal = if let Source::Signal(index) = source { self.rules.signals.get(index) } else { None };
+        let signal =
+            if let Source::Signal(index) = source { Some(&*self.rules.signals[index]) } else { None };
         let history = History::of(tallies, self.clock);
         let (any, end) = (tallies.first()?, Time::MAX_UTC);
         let last = history.example_until(end).unwrap_or(&any.last);

@@ -63,11 +63,13 @@ impl Judge<'_, '_> {
                 *known = event;
             }
         }
-        let ahead =
-            self.rules.signals.iter().filter(|signal| furthest.is_some() && signal.milestone > furthest);
-        let ahead: BTreeMap<_, _> =
-            ahead.filter_map(|signal| Some((signal.milestone, signal.event.as_deref()?))).collect();
-        (by_title.into_values().collect(), ahead.into_values().map(Redacted::new).collect())
+        let ahead = self
+            .rules
+            .catalogue
+            .milestones
+            .iter()
+            .filter(|(place, _)| furthest.is_some_and(|it| **place > it));
+        (by_title.into_values().collect(), ahead.map(|(_, title)| Redacted::new(title)).collect())
     }
 
     /// `observation` from its first appearance in the period, if it has one.

@@ -88,7 +88,7 @@ fn idle_patterns(rules: &Rules) -> Vec<Redacted> {
         signal.patterns.iter().filter(is_idle).map(failure).collect::<Vec<_>>()
     };
     let checked = rules.signals.par_iter().filter(|signal| !rules.catalogue.in_format_1.contains(&signal.id));
-    checked.flat_map_iter(idle_in).collect()
+    checked.flat_map_iter(|signal| idle_in(signal)).collect()
 }
 
 fn examples(rules: &Rules) -> Vec<Test<'_>> {
@@ -172,7 +172,7 @@ mod tests {
 
     #[test]
     fn every_built_in_example_holds() {
-        let super::Tested { examples, failures } = super::test(&Rules::with_file("").unwrap());
+        let super::Tested { examples, failures } = super::test(&Rules::builtin().unwrap());
         assert!(examples > 1000);
         assert!(failures.is_empty(), "{failures:#?}");
     }

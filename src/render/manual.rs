@@ -36,8 +36,12 @@ pub(crate) fn list(entries: &[Entry<'_>]) -> String {
 /// Rules by id, then steps by id.
 fn advice(rules: &Rules) -> Vec<Advice<'_>> {
     let catalogue = &rules.catalogue;
-    let mut all: Vec<_> =
-        catalogue.rules.iter().map(Advice::from).chain(catalogue.steps.iter().map(Advice::from)).collect();
+    let mut all: Vec<_> = catalogue
+        .rules
+        .iter()
+        .map(|it| Advice::from(&**it))
+        .chain(catalogue.steps.iter().map(Advice::from))
+        .collect();
     all.sort_by_key(|it| (it.id.starts_with("step."), it.id));
     all
 }

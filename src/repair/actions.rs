@@ -14,7 +14,7 @@ pub(super) fn add(cause: &mut Cause, machine: &Machine, rules: &Rules) {
     }
     let fix = cause.fix.iter().map(|it| it.to_ascii_lowercase()).collect::<Vec<_>>().join("\n");
     let mut chosen: Vec<&schema::Action> = Vec::new();
-    for action in &rules.catalogue.actions {
+    for action in rules.catalogue.actions.iter() {
         let is_called_for = action.rules.iter().any(|id| glob(id, &*cause.rule))
             || action.categories.contains(&cause.category)
             || action.fix_says.iter().any(|words| advises(&fix, words))

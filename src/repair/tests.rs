@@ -91,7 +91,7 @@ fn a_guess_disrupts_nothing() {
 #[test]
 fn redaction_leaves_every_command_whole() {
     let machine = Machine::of(&bad_flag_on("aks-web-12345678-vmss000001", LABELS), &[]);
-    for action in &RULES.catalogue.actions {
+    for action in RULES.catalogue.actions.iter() {
         let command = machine.fill(&action.command);
         assert_eq!(Redacted::new(&command).as_str(), command);
     }

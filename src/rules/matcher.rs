@@ -1,14 +1,13 @@
 //! Tells which signals fire on a line. A regex is compiled only once a line holds all of its literals.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use memchr::memmem;
 
 use super::lazy_regex::{Haystack, LazyRegex};
-use super::prefilter::{Candidate, LongLiterals, ShortLiterals};
-use super::schema::{LONG, Literals, LogKind, Signal, glob};
+use super::schema::{Candidate, Literals, LogKind, Packed, Pattern, Patterns, Signal, glob};
+use super::short_literals::ShortLiterals;
 
 /// A flattened paste can hold many errors on one line; a log line holds one.
 const MOST_MATCHES_IN_A_PASTED_LINE: usize = 32;
@@ -31,30 +30,6 @@ pub(crate) fn patterns_of(candidates: &[Candidate]) -> Vec<usize> {
     patterns
 }
 
-struct Pattern {
-    signal: usize,
-    regex: LazyRegex,
-    literals: Arc<Literals>,
-}
-
-/// What a line must be, besides matching, for a signal to fire.
-struct Scope {
-    logs: Vec<LogKind>,
-    programs: Vec<String>,
-    unless: Vec<LazyRegex>,
-    traced: bool,
-    harmless: bool,
-    yields_to: Vec<usize>,
-}
-
-impl Scope {
-    fn covers(&self, kind: LogKind) -> bool {
-        kind == LogKind::Message
-            || self.logs.contains(&kind)
-            || (self.logs.is_empty() && kind != LogKind::Config)
-    }
-}
-
 /// A line, as far as signals care.
 #[derive(Clone, Copy)]
 pub(crate) struct Line<'a> {
@@ -66,76 +41,49 @@ pub(crate) struct Line<'a> {
 }
 
 pub(crate) struct Matcher {
-    patterns: Vec<Pattern>,
-    scopes: Vec<Scope>,
-    long: LongLiterals,
+    signals: Arc<[Packed<Signal>]>,
+    patterns: Patterns,
+    /// By pattern.
+    regexes: Vec<OnceLock<Box<LazyRegex>>>,
+    /// By signal, its `unless`.
+    vetoes: Vec<OnceLock<Box<[LazyRegex]>>>,
     /// By kind of log, so that the large logs, for which no built-in literal is short, skip this search.
     short: [OnceLock<ShortLiterals>; LogKind::Message as usize + 1],
 }
 
 impl Matcher {
-    pub(super) fn new(
-        signals: &[Signal],
-        literals: &BTreeMap<String, Arc<Literals>>,
-        harmless: &BTreeSet<&str>,
-    ) -> Self {
-        let mut patterns = Vec::with_capacity(signals.iter().map(|signal| signal.patterns.len()).sum());
-        for (signal, sources) in signals.iter().map(|signal| &signal.patterns).enumerate() {
-            patterns.extend(sources.iter().filter_map(|source| {
-                Some(Pattern {
-                    signal,
-                    regex: LazyRegex::new(source),
-                    literals: literals.get(source)?.clone(),
-                })
-            }));
-        }
-        let scope = |signal: &Signal| Scope {
-            logs: signal.logs.clone(),
-            programs: signal.programs.clone(),
-            unless: signal.unless.iter().map(|source| LazyRegex::new(source)).collect(),
-            traced: signal.traced,
-            harmless: harmless.contains(signal.id.as_str()),
-            yields_to: signal
-                .yields_to
-                .iter()
-                .filter_map(|id| signals.iter().position(|it| it.id == *id))
-                .collect(),
-        };
-        let scopes: Vec<_> = signals.iter().map(scope).collect();
-        let long = LongLiterals::new(leading_literals(&patterns), |index| {
-            scopes[patterns[index].signal].covers(LogKind::System)
-        });
-        Self { patterns, scopes, long, short: Default::default() }
+    pub(super) fn new(signals: Arc<[Packed<Signal>]>, patterns: Patterns) -> Self {
+        let regexes = patterns.all.iter().map(|_| OnceLock::new()).collect();
+        let vetoes = signals.iter().map(|_| OnceLock::new()).collect();
+        Self { signals, patterns, regexes, vetoes, short: Default::default() }
     }
 
     /// The places in `text` that deserve a closer look, in order.
     pub(crate) fn candidates(&self, text: &[u8], kind: LogKind) -> Vec<Candidate> {
         let mut found = Vec::new();
-        self.long.find(text, kind == LogKind::System, &mut found);
+        self.patterns.long.find(text, kind == LogKind::System, &mut found);
         self.short[kind as usize]
             .get_or_init(|| ShortLiterals::new(self.short_literals(kind)))
             .find(text, &mut found);
-        found.retain(|candidate| self.scopes[self.patterns[candidate.pattern].signal].covers(kind));
+        found.retain(|candidate| self.patterns.logs[candidate.pattern].has(kind));
         found.sort_unstable();
         found
     }
 
-    pub(crate) fn short_literals(&self, kind: LogKind) -> impl Iterator<Item = (&str, usize)> {
-        leading_literals(&self.patterns).filter(move |(literal, index)| {
-            literal.len() < LONG && self.scopes[self.patterns[*index].signal].covers(kind)
-        })
+    pub(crate) fn short_literals(&self, kind: LogKind) -> impl Iterator<Item = &(String, usize)> {
+        self.patterns.short.iter().filter(move |(_, index)| self.patterns.logs[*index].has(kind))
     }
 
     /// Those of `patterns` that care where a line starts or ends, and the harmless ones that can veto them.
     pub(crate) fn anchored(&self, patterns: &[usize]) -> Vec<usize> {
-        let wanted = |it: &Pattern| it.literals.anchored || self.scopes[it.signal].harmless;
-        patterns.iter().copied().filter(|&index| wanted(&self.patterns[index])).collect()
+        let wanted = |it: &Pattern| it.literals.anchored || it.is_harmless;
+        patterns.iter().copied().filter(|&index| wanted(&self.patterns.all[index])).collect()
     }
 
     /// Every pattern, for the plain scanner that tests hold the prefilter to.
     #[cfg(test)]
     pub(crate) fn all_patterns(&self) -> Vec<usize> {
-        (0..self.patterns.len()).collect()
+        (0..self.patterns.all.len()).collect()
     }
 
     /// What fires on `line`, left to right, among `patterns`, which are sorted and distinct.
@@ -145,15 +93,15 @@ impl Matcher {
         }
         let most = if line.kind == LogKind::Message { MOST_MATCHES_IN_A_PASTED_LINE } else { 1 };
         let (text, mut found) = (Haystack::new(line.message), Vec::<Match>::new());
-        for (index, pattern) in patterns.iter().map(|&index| (index, &self.patterns[index])) {
+        for (index, pattern) in patterns.iter().map(|&index| (index, &self.patterns.all[index])) {
             let already_fired = found.last().is_some_and(|last| last.signal == pattern.signal);
-            if !already_fired && self.admits(pattern, line) && holds_the_rest(&text, &pattern.literals) {
+            if !already_fired && holds_the_rest(&text, &pattern.literals) && self.admits(index, line) {
                 self.search(index, &text, most, &mut found);
             }
         }
         if found.len() > 1 {
-            let spans: Vec<_> = found.iter().map(|it| (it.signal, it.span.clone())).collect();
-            found.retain(|it| !spans.iter().any(|(other, span)| self.yields(it, *other, span)));
+            let all = found.clone();
+            found.retain(|it| !all.iter().any(|other| self.yields(it, other)));
             found.sort_by_key(|it| it.span.start);
         }
         found
@@ -161,36 +109,36 @@ impl Matcher {
 
     /// Whether healthy nodes print what `found` matched too.
     pub(crate) fn is_harmless(&self, found: &Match) -> bool {
-        self.scopes[found.signal].harmless
+        self.patterns.all[found.pattern].is_harmless
     }
 
     /// The name and the place of each value that `found` captured.
     pub(crate) fn captures(&self, found: &Match) -> impl Iterator<Item = (&str, Range<usize>)> {
-        let names = &self.patterns[found.pattern].literals.captures;
+        let names = &self.patterns.all[found.pattern].literals.captures;
         found.captures.iter().map(|(nth, range)| (names[*nth].as_str(), range.clone()))
     }
 
-    fn yields(&self, found: &Match, other: usize, span: &Range<usize>) -> bool {
-        let scope = &self.scopes[found.signal];
-        let is_outranked =
-            scope.yields_to.contains(&other) || (self.scopes[other].harmless && !scope.harmless);
-        is_outranked && span.start < found.span.end && found.span.start < span.end
+    fn yields(&self, found: &Match, other: &Match) -> bool {
+        let overlaps = other.span.start < found.span.end && found.span.start < other.span.end;
+        let is_named = || self.signals[found.signal].yields_to.contains(&self.signals[other.signal].id);
+        overlaps && ((self.is_harmless(other) && !self.is_harmless(found)) || is_named())
     }
 
-    fn admits(&self, pattern: &Pattern, line: Line<'_>) -> bool {
-        let scope = &self.scopes[pattern.signal];
-        let program = line.program.filter(|_| !scope.programs.is_empty());
-        scope.covers(line.kind)
-            && (scope.traced || !line.traced)
-            && program.is_none_or(|program| scope.programs.iter().any(|known| glob(known, program)))
+    fn admits(&self, pattern: usize, line: Line<'_>) -> bool {
+        let signal = &self.signals[self.patterns.all[pattern].signal];
+        let program = line.program.filter(|_| !signal.programs.is_empty());
+        self.patterns.logs[pattern].has(line.kind)
+            && (signal.traced || !line.traced)
+            && program.is_none_or(|program| signal.programs.iter().any(|known| glob(known, program)))
     }
 
     fn search(&self, index: usize, text: &Haystack<'_>, most: usize, found: &mut Vec<Match>) {
-        let (Pattern { signal, regex, literals }, before) = (&self.patterns[index], found.len());
+        let (Pattern { signal, source, literals, .. }, before) = (&*self.patterns.all[index], found.len());
+        let regex = || self.regexes[index].get_or_init(|| LazyRegex::new(source).into());
         let at = |span, captures| Match { signal: *signal, span, pattern: index, captures };
         if let Some(any_of) = literals.required.first().filter(|_| literals.is_plain) {
             found.extend(find_any(&text.lower_case, any_of).take(most).map(|span| at(span, Vec::new())));
-        } else if let Some((regex, text)) = regex.with(text) {
+        } else if let Some((regex, text)) = regex().with(text) {
             if literals.captures.is_empty() {
                 found.extend(regex.find_iter(text).take(most).map(|it| at(it.range(), Vec::new())));
             } else {
@@ -203,17 +151,13 @@ impl Matcher {
                 }));
             }
         }
-        if found.len() > before && self.scopes[*signal].unless.iter().any(|veto| veto.is_match(text)) {
+        let unless = || self.signals[*signal].unless.iter().map(|source| LazyRegex::new(source)).collect();
+        if found.len() > before
+            && self.vetoes[*signal].get_or_init(unless).iter().any(|veto| veto.is_match(text))
+        {
             found.truncate(before);
         }
     }
-}
-
-/// What the prefilter searches for, each with the index of its pattern.
-fn leading_literals(patterns: &[Pattern]) -> impl Iterator<Item = (&str, usize)> + Clone {
-    patterns.iter().enumerate().flat_map(|(index, pattern)| {
-        pattern.literals.required.first().into_iter().flatten().map(move |literal| (literal.as_str(), index))
-    })
 }
 
 /// The places where a regex of the alternatives `any_of` would match.

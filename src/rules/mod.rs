@@ -4,33 +4,32 @@ mod exit_codes;
 pub(crate) mod grammar;
 mod lazy_regex;
 mod matcher;
-mod prefilter;
 mod roles;
 pub(crate) mod schema;
+mod short_literals;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::Error;
 use crate::redact::Redacted;
 pub(crate) use exit_codes::{ExitCode, GENERATIONS, exit_codes};
 pub(crate) use lazy_regex::{Haystack, LazyRegex};
 pub(crate) use matcher::{Line, Match, Matcher, patterns_of};
-pub(crate) use prefilter::Candidate;
 pub(crate) use roles::{DOCUMENTATION_ROLE, OTHER_ROLE, Roles};
-use schema::{Catalogue, Signal, Step};
+pub(crate) use schema::Candidate;
+use schema::{Catalogue, Compiled, Packed, Parts, Signal, Step};
 
-const WHOLE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/whole.rules"));
-/// Without the examples, which are a third of the time to load.
-const LEAN: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/lean.rules"));
+static CATALOGUE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/catalogue"));
+static COMPILED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/compiled"));
 
 /// What the tool knows about failures. Load it once, and share it between diagnoses.
 pub struct Rules {
-    pub(crate) catalogue: Catalogue,
+    pub(crate) catalogue: Compiled,
     /// The written signals, then the implied ones. A signal is known by its index here.
-    pub(crate) signals: Vec<Signal>,
+    pub(crate) signals: Arc<[Packed<Signal>]>,
     pub(crate) matcher: Matcher,
     pub(crate) roles: Roles,
 }
@@ -38,41 +37,32 @@ pub struct Rules {
 impl Rules {
     /// The built-in rules.
     pub fn builtin() -> Result<Self, Error> {
-        read(LEAN).map(Self::compile)
+        read(COMPILED).map(Self::of)
     }
 
     /// The built-in rules, with those in each of `dirs` added, replacing or switching them off.
     pub fn load<P: AsRef<Path>>(dirs: &[P]) -> Result<Self, Error> {
-        Self::extend(read(LEAN)?, dirs)
-    }
-
-    /// The same, with what only testing rules needs.
-    pub(crate) fn with_examples<P: AsRef<Path>>(dirs: &[P]) -> Result<Self, Error> {
-        Self::extend(read(WHOLE)?, dirs)
-    }
-
-    fn extend<P: AsRef<Path>>(mut catalogue: Catalogue, dirs: &[P]) -> Result<Self, Error> {
+        if dirs.is_empty() {
+            return Self::builtin();
+        }
+        let mut catalogue: Catalogue = read(CATALOGUE)?;
         for dir in dirs {
             catalogue.add_dir(dir.as_ref()).map_err(|problem| invalid(&problem))?;
         }
-        Ok(Self::compile(catalogue))
+        Ok(Self::of(catalogue.compile()))
     }
 
     /// The built-in rules and one more file.
     #[cfg(test)]
     pub(crate) fn with_file(text: &str) -> Result<Self, Error> {
-        let mut catalogue = read(WHOLE)?;
+        let mut catalogue: Catalogue = read(CATALOGUE)?;
         catalogue.add_files(&[("mine.toml".into(), text.into())]).map_err(|problem| invalid(&problem))?;
-        Ok(Self::compile(catalogue))
+        Ok(Self::of(catalogue.compile()))
     }
 
-    fn compile(mut catalogue: Catalogue) -> Self {
-        let mut signals = std::mem::take(&mut catalogue.signals);
-        signals.extend(catalogue.implied_signals());
-        let harmless: BTreeSet<&str> = catalogue.harmless.iter().map(|line| line.id.as_str()).collect();
-        let matcher = Matcher::new(&signals, &catalogue.literals, &harmless);
-        let roles = Roles::new(&catalogue.endpoints);
-        Self { catalogue, signals, matcher, roles }
+    fn of((catalogue, signals, patterns): Parts) -> Self {
+        let (signals, roles) = (Arc::from(signals), Roles::new(&catalogue.endpoints));
+        Self { catalogue, matcher: Matcher::new(Arc::clone(&signals), patterns), signals, roles }
     }
 
     pub(crate) fn grammar(&self) -> grammar::Grammar<'_> {
@@ -123,7 +113,7 @@ impl std::fmt::Debug for Rules {
     }
 }
 
-fn read(stored: &[u8]) -> Result<Catalogue, Error> {
+fn read<T: serde::Deserialize<'static>>(stored: &'static [u8]) -> Result<T, Error> {
     postcard::from_bytes(stored)
         .map_err(|error| invalid(&format!("the built-in rules are damaged ({error}); reinstall aks-triage")))
 }

@@ -177,8 +177,12 @@ impl Example {
 
     /// Every fact, fit to show.
     pub(crate) fn redacted_facts(&self) -> Vec<(&str, Redacted)> {
-        if self.facts.is_empty() {
-            return Vec::new();
+        if self.facts.iter().all(|(_, value)| matches!(value, Value::Text(_))) {
+            return self
+                .facts
+                .iter()
+                .map(|(name, value)| (name.as_str(), Redacted::new(&value.text(&[]))))
+                .collect();
         }
         let spans = self
             .facts

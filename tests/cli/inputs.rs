@@ -146,9 +146,9 @@ fn several_nodes_are_not_blended_into_one() {
 
 #[test]
 fn a_stored_report_is_never_scanned_as_a_log() {
-    let stored = "testdata/stored/report-1.json";
+    let stored = "testdata/stored/1/report.json";
     for args in [&[stored, BUNDLE][..], &[BUNDLE, "--baseline", stored]] {
-        assert!(run(args).stderr.contains("report-1.json is a stored report"));
+        assert!(run(args).stderr.contains("report.json is a stored report"));
     }
     let rows = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&rows, r#"{"input":"a.zip","error":"it is empty"}"#).unwrap();

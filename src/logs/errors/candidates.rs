@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind, Span, packed};
+use aho_corasick::{AhoCorasick, MatchKind, packed};
+
+const LONGEST_PREFIX: usize = 128;
 
 /// At least four bytes long, for a vector search. From 33 to 64 marks get its wider form, which has fewer
 /// false hits.
@@ -50,18 +52,35 @@ static PLAIN: LazyLock<Option<AhoCorasick>> =
 
 /// The start of each line of the syslog `text` that may be an explicit error, ascending.
 pub(crate) fn candidates(text: &[u8]) -> Vec<usize> {
-    let mut starts = Vec::new();
-    let mut from = 0;
-    while let Some(mark) = next_mark(text, from) {
-        starts.push(memchr::memrchr(b'\n', &text[..mark]).map_or(0, |end| end + 1));
-        from = memchr::memchr(b'\n', &text[mark..]).map_or(text.len(), |end| mark + end + 1);
+    let (mut starts, mut start) = (Vec::new(), 0);
+    for end in memchr::memchr_iter(b'\n', text).chain([text.len()]) {
+        let line = &text[start..end];
+        if states_an_error(line).unwrap_or_else(|| has_mark(line)) {
+            starts.push(start);
+        }
+        start = end + 1;
     }
     starts
 }
 
-fn next_mark(text: &[u8], start: usize) -> Option<usize> {
+/// Most lines are the kubelet's or the runtime's, whose level stands right after the prefix and settles it.
+fn states_an_error(line: &[u8]) -> Option<bool> {
+    let prefix_end = memchr::memchr(b']', &line[..line.len().min(LONGEST_PREFIX)])?;
+    match &line[prefix_end..] {
+        [b']', b':', b' ', level @ (b'I' | b'W' | b'E' | b'F'), b'0' | b'1', b'0'..=b'9', ..] => {
+            Some(matches!(level, b'E' | b'F'))
+        }
+        [b']', b':', b' ', b't', b'i', b'm', b'e', b'=', b'"', rest @ ..] => {
+            let level = rest[memchr::memchr(b'"', rest)?..].strip_prefix(b"\" level=")?;
+            Some(!matches!(level.first(), Some(b'i' | b'w' | b'd')))
+        }
+        _ => None,
+    }
+}
+
+fn has_mark(line: &[u8]) -> bool {
     match &*VECTOR {
-        Some(searcher) => Some(searcher.find_in(text, Span { start, end: text.len() })?.start()),
-        None => Some(start + PLAIN.as_ref()?.find(&text[start..])?.start()),
+        Some(searcher) => searcher.find(line).is_some(),
+        None => PLAIN.as_ref().is_some_and(|searcher| searcher.is_match(line)),
     }
 }

@@ -10,10 +10,10 @@ use crate::fleet::{Fleet, Logs, Member};
 use crate::render::html::finish;
 use crate::render::{fleet as phrases, words};
 
-/// The page's policy lets only the script with this hash run. After a change to either file, renew it with
-/// `cat src/render/templates/{fleet,copy}.js | openssl sha256 -binary | base64`.
-const SCRIPT_HASH: &str = "eEU9tO0A64FnESx1y3f0yzi5W8mPk3+LzL6XU6WzbGM=";
-const SCRIPT: &str = concat!(include_str!("../templates/fleet.js"), include_str!("../templates/copy.js"));
+/// The page's policy lets only the script with this hash run. After a change to `fleet.js`, renew it with
+/// `openssl sha256 -binary src/render/templates/fleet.js | base64`.
+const SCRIPT_HASH: &str = "V+3TMPAdZ6t3jJVTTOjFakDsRM/EIM6YELKEaNGlk3o=";
+const SCRIPT: &str = include_str!("../templates/fleet.js");
 
 #[derive(Template)]
 #[template(path = "fleet.html")]

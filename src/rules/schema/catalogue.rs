@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use toml::de::{DeArray, DeTable, DeValue, Deserializer, ValueDeserializer};
@@ -31,7 +30,7 @@ pub(crate) struct Catalogue {
     /// Entries whose format did not yet ask for an example of each pattern.
     pub in_format_1: BTreeSet<String>,
     /// By pattern.
-    pub literals: BTreeMap<String, Arc<Literals>>,
+    pub literals: BTreeMap<String, Literals>,
 }
 
 impl Catalogue {

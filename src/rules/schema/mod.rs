@@ -1,13 +1,16 @@
-//! Rule types and their validation. Imports nothing of ours, so that `build.rs` can share it.
+//! Rule types, their validation and their indexes. Imports nothing of ours, so that `build.rs` can share it.
 
 mod advice;
 mod catalogue;
+mod compiled;
 mod file;
 mod format_1;
 mod glob;
 pub(crate) mod grammar;
 mod kinds;
 mod literals;
+mod packed;
+mod prefilter;
 mod repair;
 mod rule;
 pub(crate) mod template;
@@ -15,10 +18,13 @@ mod validate;
 
 pub(crate) use advice::Advice;
 pub(crate) use catalogue::Catalogue;
+pub(crate) use compiled::{Compiled, Parts, Pattern, Patterns};
 pub(crate) use file::{Endpoint, Harmless, RuleFile, Signal, Step};
 pub(crate) use glob::glob;
 pub use kinds::{Category, Confidence, EpisodeKind, LogKind};
 pub(crate) use literals::{LONG, Literals, ROUTINE_TEXT};
+pub(crate) use packed::Packed;
+pub(crate) use prefilter::Candidate;
 pub(crate) use repair::{Action, NeededHost, Trait};
 pub use repair::{Risk, RunsOn};
 pub(crate) use rule::{Kind, Outage, Rule, Scope, Tier};

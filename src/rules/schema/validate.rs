@@ -1,7 +1,6 @@
 //! Checks a catalogue as a whole, so that a mistake shows when rules load and not as a missed cause.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use super::{Catalogue, HOST_FACTS, Literals, Rule, Signal, glob, literals, names, template};
 
@@ -75,13 +74,13 @@ pub(super) fn entries(catalogue: &mut Catalogue, is_new: impl Fn(&str) -> bool) 
     })
 }
 
-fn patterns(signal: &Signal, known: &mut BTreeMap<String, Arc<Literals>>) -> Check {
+fn patterns(signal: &Signal, known: &mut BTreeMap<String, Literals>) -> Check {
     if signal.patterns.is_empty() {
         return Err("it needs a pattern".into());
     }
     for pattern in &signal.patterns {
         if !known.contains_key(pattern) {
-            known.insert(pattern.clone(), Literals::of(pattern)?.into());
+            known.insert(pattern.clone(), Literals::of(pattern)?);
         }
     }
     signal.unless.iter().try_for_each(|pattern| literals::parse(pattern).map(drop))

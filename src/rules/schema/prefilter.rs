@@ -2,15 +2,14 @@
 //!
 //! Any literal of eleven bytes covers an eight-byte word at some offset divisible by four. So the text is
 //! sampled every four bytes against a table of four fragments per literal, at a cost that does not grow with
-//! the number of literals. Shorter literals go through Aho-Corasick.
+//! the number of literals.
 
 use std::cmp::Reverse;
-use std::ops::Range;
-use std::sync::OnceLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use serde::{Deserialize, Serialize};
 
-use super::schema::{LONG, ROUTINE_TEXT};
+use super::packed::Table;
+use super::{LONG, ROUTINE_TEXT};
 
 const WORD: usize = 8;
 /// The longest step at which sampling cannot miss a long literal.
@@ -30,60 +29,86 @@ pub(crate) struct Candidate {
 /// A lower-case literal and the pattern that requires it.
 type Literal<'a> = (&'a str, usize);
 
-type Sieve = [u64; SIEVE_WORDS];
+type Sieve = [[u8; 8]; SIEVE_WORDS];
 
 struct Fragment {
     word: u64,
     offset_in_literal: u32,
     /// Where its literal is in `LongLiterals::texts`.
-    literal: Range<u32>,
+    start: u32,
+    end: u32,
     pattern: u32,
     /// The next fragment in the same bucket.
     next: u32,
+}
+
+impl Fragment {
+    const SIZE: usize = WORD + 5 * 4;
+
+    fn write(&self, table: &mut Vec<u8>) {
+        table.extend(self.word.to_le_bytes());
+        let numbers = [self.offset_in_literal, self.start, self.end, self.pattern, self.next];
+        table.extend(numbers.map(u32::to_le_bytes).as_flattened());
+    }
+
+    fn read(table: &[u8], index: u32) -> Option<Self> {
+        let (word, numbers) =
+            table.as_chunks::<{ Self::SIZE }>().0.get(index as usize)?.split_first_chunk()?;
+        let [offset_in_literal, start, end, pattern, next] =
+            numbers.as_chunks().0.first_chunk()?.map(u32::from_le_bytes);
+        Some(Self { word: u64::from_le_bytes(*word), offset_in_literal, start, end, pattern, next })
+    }
 }
 
 /// Ends a bucket's list, as an index that no fragment has.
 const NO_FRAGMENT: u32 = u32::MAX;
 
 /// Searches for literals of at least `LONG` bytes.
-pub(super) struct LongLiterals {
-    texts: Vec<u8>,
+#[derive(Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
+pub(crate) struct LongLiterals {
+    texts: Table,
     /// A bit for each fragment's hash. It is sparse enough to pass under one sample in a hundred by chance.
-    sieve: Box<Sieve>,
+    sieve: Table,
     /// The same for only the patterns that apply to the system log, which holds most of the bytes.
-    system_sieve: Box<Sieve>,
+    system_sieve: Table,
     /// The first fragment with each hash.
-    buckets: Vec<u32>,
-    fragments: Vec<Fragment>,
+    buckets: Table,
+    fragments: Table,
 }
 
 impl LongLiterals {
-    pub(super) fn new<'a>(
-        literals: impl Iterator<Item = Literal<'a>> + Clone,
-        applies_to_system_log: impl Fn(usize) -> bool,
-    ) -> Self {
-        let literals = literals.filter(|(text, _)| text.len() >= LONG);
-        let mut system_sieve = Box::new([0; SIEVE_WORDS]);
-        let (mut sieve, mut buckets) = (Box::new([0; SIEVE_WORDS]), vec![NO_FRAGMENT; BUCKETS]);
-        let (mut texts, mut fragments) = (Vec::new(), Vec::with_capacity(literals.clone().count() * STRIDE));
+    pub(super) fn new(literals: &[Literal<'_>], applies_to_system_log: impl Fn(usize) -> bool) -> Self {
+        let (mut sieve, mut system_sieve) = (vec![0_u64; SIEVE_WORDS], vec![0_u64; SIEVE_WORDS]);
+        let (mut buckets, mut texts, mut fragments) = (vec![NO_FRAGMENT; BUCKETS], Vec::new(), Vec::new());
         let routine = routine_words();
-        for (text, pattern) in literals {
+        for &(text, pattern) in literals {
             let in_system_log = applies_to_system_log(pattern);
-            let (literal, pattern) = (texts.len() as u32..(texts.len() + text.len()) as u32, pattern as u32);
+            let (start, end, pattern) =
+                (texts.len() as u32, (texts.len() + text.len()) as u32, pattern as u32);
             texts.extend_from_slice(text.as_bytes());
             for (offset_in_literal, word) in rarest_words(text.as_bytes(), &routine) {
                 let (index, bits) = sieve_slot(word);
                 sieve[index] |= bits;
                 system_sieve[index] |= if in_system_log { bits } else { 0 };
-                let next = std::mem::replace(&mut buckets[bucket(word)], fragments.len() as u32);
-                fragments.push(Fragment { word, offset_in_literal, literal: literal.clone(), pattern, next });
+                let next =
+                    std::mem::replace(&mut buckets[bucket(word)], (fragments.len() / Fragment::SIZE) as u32);
+                Fragment { word, offset_in_literal, start, end, pattern, next }.write(&mut fragments);
             }
         }
-        Self { texts, sieve, system_sieve, buckets, fragments }
+        let table = |words: Vec<u64>| Table(words.into_iter().flat_map(u64::to_le_bytes).collect());
+        Self {
+            texts: Table(texts.into()),
+            sieve: table(sieve),
+            system_sieve: table(system_sieve),
+            buckets: Table(buckets.into_iter().flat_map(u32::to_le_bytes).collect()),
+            fragments: Table(fragments.into()),
+        }
     }
 
-    pub(super) fn find(&self, text: &[u8], is_system_log: bool, found: &mut Vec<Candidate>) {
+    pub(crate) fn find(&self, text: &[u8], is_system_log: bool, found: &mut Vec<Candidate>) {
         let (sieve, mut base) = (if is_system_log { &self.system_sieve } else { &self.sieve }, 0);
+        let Some(sieve) = sieve.0.as_chunks().0.first_chunk() else { return };
         while let Some(batch) = text[base..].first_chunk() {
             let mut suspects = sift(sieve, batch);
             while suspects != 0 {
@@ -97,11 +122,11 @@ impl LongLiterals {
 
     fn verify(&self, text: &[u8], at: usize, found: &mut Vec<Candidate>) {
         let Some(word) = text[at..].first_chunk().map(fold) else { return };
-        let mut next = self.buckets[bucket(word)];
-        while let Some(fragment) = self.fragments.get(next as usize) {
+        let mut next = u32::from_le_bytes(self.buckets.0.as_chunks().0[bucket(word)]);
+        while let Some(fragment) = Fragment::read(&self.fragments.0, next) {
             if fragment.word == word
                 && let Some(offset) = at.checked_sub(fragment.offset_in_literal as usize)
-                && let literal = &self.texts[fragment.literal.start as usize..fragment.literal.end as usize]
+                && let literal = &self.texts.0[fragment.start as usize..fragment.end as usize]
                 && text[offset..].first_chunk().map(fold) == literal.first_chunk().map(fold)
                 && text.get(offset..offset + literal.len()).is_some_and(|it| it.eq_ignore_ascii_case(literal))
             {
@@ -118,7 +143,7 @@ fn sift(sieve: &Sieve, batch: &[u8; BATCH * STRIDE + WORD]) -> u64 {
     let mut suspects = 0;
     for sample in 0..BATCH {
         let (index, bits) = sieve_slot(batch[sample * STRIDE..].first_chunk().map_or(0, fold));
-        suspects = suspects << 1 | u64::from(sieve[index] & bits != 0);
+        suspects = suspects << 1 | u64::from(u64::from_le_bytes(sieve[index]) & bits != 0);
     }
     suspects
 }
@@ -168,40 +193,4 @@ fn rarest_words(literal: &[u8], routine: &[u8]) -> [(u32, u64); STRIDE] {
         rarity -= weight(word[0]);
     }
     best.map(|it| it.map(|(_, offset, word)| (offset, word)).unwrap_or_default())
-}
-
-/// Searches for literals of any length. Built on first use, since most inputs hold few kinds of log.
-pub(super) struct ShortLiterals {
-    literals: Vec<(String, usize)>,
-    automaton: OnceLock<Option<AhoCorasick>>,
-}
-
-impl ShortLiterals {
-    pub(super) fn new<'a>(literals: impl Iterator<Item = Literal<'a>>) -> Self {
-        Self {
-            literals: literals.map(|(text, pattern)| (text.into(), pattern)).collect(),
-            automaton: OnceLock::new(),
-        }
-    }
-
-    pub(super) fn find(&self, text: &[u8], found: &mut Vec<Candidate>) {
-        if self.literals.is_empty() {
-            return;
-        }
-        let build = || {
-            let literals = self.literals.iter().map(|(literal, _)| literal);
-            // A paste is over before a faster automaton would be built.
-            let kind =
-                if text.len() < 16 << 10 { AhoCorasickKind::NoncontiguousNFA } else { AhoCorasickKind::DFA };
-            AhoCorasick::builder()
-                .kind(Some(kind))
-                .prefilter(false)
-                .ascii_case_insensitive(true)
-                .build(literals)
-                .ok()
-        };
-        for hit in self.automaton.get_or_init(build).iter().flat_map(|it| it.find_overlapping_iter(text)) {
-            found.push(Candidate { offset: hit.start(), pattern: self.literals[hit.pattern()].1 });
-        }
-    }
 }

@@ -1,0 +1,148 @@
+//! A catalogue with its indexes, as a run uses it. For the built-in rules, the build makes it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use serde::{Deserialize, Serialize};
+
+use super::grammar::Tables;
+use super::prefilter::LongLiterals;
+use super::{
+    Action, Catalogue, Endpoint, Harmless, LONG, Literals, LogKind, NeededHost, Outage, Packed, Rule, Signal,
+    Step,
+};
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
+pub(crate) struct Compiled {
+    pub rules: Vec<Packed<Rule>>,
+    pub outages: Packed<Vec<Outage>>,
+    pub harmless: Packed<Vec<Harmless>>,
+    pub steps: Packed<Vec<Step>>,
+    pub endpoints: Packed<Vec<Endpoint>>,
+    pub grammar: Packed<Tables>,
+    pub actions: Packed<Vec<Action>>,
+    pub needed_hosts: Packed<Vec<NeededHost>>,
+    pub origins: Packed<BTreeMap<String, String>>,
+    pub in_format_1: BTreeSet<String>,
+    /// The title of each milestone of a healthy boot.
+    pub milestones: BTreeMap<u32, String>,
+    /// The hash of an observation's name and the index of a rule that it can fire, sorted.
+    triggers: Vec<(u64, usize)>,
+}
+
+/// Every pattern, and the prefilter for them.
+#[derive(Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
+pub(crate) struct Patterns {
+    /// In the order of their signals.
+    pub all: Vec<Packed<Pattern>>,
+    /// For each, the kinds of log that it applies to.
+    pub logs: Vec<LogKinds>,
+    pub long: LongLiterals,
+    /// The literals that are too short for `long`, each with the index of its pattern.
+    pub short: Packed<Vec<(String, usize)>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Pattern {
+    pub signal: usize,
+    pub source: String,
+    pub literals: Literals,
+    pub is_harmless: bool,
+}
+
+/// A bit for each kind of log.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct LogKinds(u32);
+
+impl LogKinds {
+    fn of(signal: &Signal) -> Self {
+        let named = signal.logs.iter().fold(0, |bits, kind| bits | 1 << *kind as u32);
+        let usual = !(1 << LogKind::Config as u32);
+        Self(1 << LogKind::Message as u32 | if signal.logs.is_empty() { usual } else { named })
+    }
+
+    pub(crate) fn has(self, kind: LogKind) -> bool {
+        self.0 >> kind as u32 & 1 == 1
+    }
+}
+
+/// The entries; the written signals, then the implied ones; and their patterns.
+pub(crate) type Parts = (Compiled, Vec<Packed<Signal>>, Patterns);
+
+impl Catalogue {
+    pub(crate) fn compile(mut self) -> Parts {
+        let mut signals = std::mem::take(&mut self.signals);
+        signals.extend(self.implied_signals());
+        let patterns = self.patterns(&signals);
+        let names = self.rules.iter().map(|rule| rule.when.iter().chain([&rule.id]));
+        let triggers: BTreeSet<_> =
+            names.enumerate().flat_map(|(index, names)| names.map(move |name| (hash(name), index))).collect();
+        let compiled = Compiled {
+            rules: self.rules.into_iter().map(Packed::from).collect(),
+            outages: self.outages.into(),
+            harmless: self.harmless.into(),
+            steps: self.steps.into(),
+            endpoints: self.endpoints.into(),
+            grammar: self.grammar.into(),
+            actions: self.actions.into(),
+            needed_hosts: self.needed_hosts.into(),
+            origins: self.origins.into(),
+            in_format_1: self.in_format_1,
+            milestones: signals.iter().filter_map(|it| Some((it.milestone?, it.event.clone()?))).collect(),
+            triggers: triggers.into_iter().collect(),
+        };
+        (compiled, signals.into_iter().map(Packed::from).collect(), patterns)
+    }
+
+    fn patterns(&self, signals: &[Signal]) -> Patterns {
+        let (mut all, mut logs) = (Vec::new(), Vec::new());
+        for (index, signal) in signals.iter().enumerate() {
+            let is_harmless = self.harmless.iter().any(|line| line.id == signal.id);
+            for (source, literals) in signal.patterns.iter().filter_map(|it| self.literals.get_key_value(it))
+            {
+                all.push(Pattern {
+                    signal: index,
+                    source: source.clone(),
+                    literals: literals.clone(),
+                    is_harmless,
+                });
+                logs.push(LogKinds::of(signal));
+            }
+        }
+        let leading = all.iter().enumerate().flat_map(|(index, pattern)| {
+            pattern.literals.required.first().into_iter().flatten().map(move |text| (text.as_str(), index))
+        });
+        let (long, short): (Vec<_>, Vec<_>) = leading.partition(|(text, _)| text.len() >= LONG);
+        let long = LongLiterals::new(&long, |index| logs[index].has(LogKind::System));
+        let short: Vec<_> = short.into_iter().map(|(text, index)| (text.into(), index)).collect();
+        Patterns { all: all.into_iter().map(Packed::from).collect(), logs, long, short: short.into() }
+    }
+}
+
+impl Compiled {
+    /// In their order, the rules that observations with these names may fire.
+    pub(crate) fn rules_fired_by<'n>(
+        &self,
+        names: impl Iterator<Item = &'n str>,
+    ) -> impl Iterator<Item = &Rule> {
+        let with_name = |name: u64| {
+            let from = &self.triggers[self.triggers.partition_point(|(known, _)| *known < name)..];
+            from.iter().take_while(move |(known, _)| *known == name).map(|(_, index)| *index)
+        };
+        names
+            .map(hash)
+            .flat_map(with_name)
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .map(|index| &*self.rules[index])
+    }
+}
+
+/// The build and the program come from one compiler, so they agree on it.
+fn hash(name: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    name.hash(&mut hasher);
+    hasher.finish()
+}
