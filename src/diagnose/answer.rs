@@ -18,10 +18,10 @@ impl Case<'_> {
             };
             Report { baseline: baseline.map(compare), ..judge.report() }
         });
-        // Between two drops nothing is wrong, so the cause of flapping is that of the last drop.
-        if let Some(drop) =
-            past.last_explained.filter(|_| past.question.is_flapping && report.causes.is_empty())
-        {
+        // Between two drops nothing is wrong, so the cause is that of the last drop.
+        if let Some(drop) = past.last_explained.filter(|_| {
+            (past.question.is_flapping || past.question.onset.is_some()) && report.causes.is_empty()
+        }) {
             let Report { causes, symptoms, working, time, .. } = self.judge(drop, |judge| judge.report());
             let is_shown = |rule: &Redacted| {
                 causes.iter().any(|it| it.rule == *rule) || symptoms.iter().any(|it| it.rule == *rule)

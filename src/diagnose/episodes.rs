@@ -14,7 +14,7 @@ pub(super) struct Past {
     pub episodes: Vec<Episode>,
     /// What to ask about the period's end, given these episodes.
     pub question: Question,
-    /// What showed the cause of the last episode that has one.
+    /// What showed the cause of the last episode, if it has one.
     pub last_explained: Option<Question>,
 }
 
@@ -26,19 +26,20 @@ impl Case<'_> {
             last_explained: None,
         };
         let Some(now) = self.now(period) else { return past };
-        let earlier = period.until.map(|time| self.observations.until(time, false));
+        let earlier = period.until.map(|time| self.observations.until(time, |_| false));
         let mut outages =
             outages::find(earlier.as_ref().unwrap_or(&self.observations), &self.rules.catalogue.outages, now);
         outages.retain(|outage| period.contains(outage.end.unwrap_or(now)));
 
+        let last_crash = outages.iter().rfind(|it| it.reboot.is_some() && !it.was_planned());
         let mut previous_end = None;
         for outage in &outages {
             let since = Some(outage.start - LEAD_UP).max(previous_end);
-            let explained = questions(outage, since, period.until)
+            let explained = questions(outage, since, period.until, Some(outage) == last_crash)
                 .find_map(|question| Some((question, self.judge(question, first_cause)?)));
-            past.last_explained = explained.as_ref().map(|(question, _)| *question).or(past.last_explained);
+            past.last_explained = explained.as_ref().map(|(question, _)| *question);
             past.episodes.push(episode(outage, explained.map(|(_, cause)| cause)));
-            previous_end = outage.end.filter(|_| outage.reboot.is_some() || outage.end < Some(now));
+            previous_end = outage.end;
         }
         // A node that is still booting has not failed yet.
         let lasting = outages.last().filter(|last| last.end.is_none() && last.reboot.is_none());
@@ -53,18 +54,23 @@ fn questions(
     outage: &Outage<'_>,
     since: Option<Time>,
     until: Option<Time>,
+    is_last_crash: bool,
 ) -> impl Iterator<Item = Question> {
     let Outage { start, end, reboot, .. } = *outage;
     let moments = match (reboot, end) {
         _ if outage.was_planned() => vec![],
         (Some((_, last_alive)), _) => vec![Some(last_alive)],
-        (None, None) => vec![until],
+        (None, None) => vec![until, Some(start)],
         (None, Some(end)) => {
             [start + (end - start) / 2, start, end - TimeDelta::seconds(1)].map(Some).to_vec()
         }
     };
-    let ask =
-        move |until| Question { period: Period { since, until }, onset: Some(start), is_flapping: false };
+    let ask = move |until| Question {
+        period: Period { since, until },
+        onset: Some(start),
+        is_flapping: false,
+        is_last_crash,
+    };
     moments.into_iter().map(ask)
 }
 

@@ -123,9 +123,12 @@ pub(super) fn times_in(length: TimeDelta) -> u64 {
 
 /// Whether the logs have gone on to `now` for long enough without `burst`, given how often it came.
 pub(super) fn has_stopped(burst: Span, now: Time) -> bool {
+    now - burst.end.time > (usual_gap(burst) * 5).clamp(SHORTEST_QUIET, LONGEST_QUIET)
+}
+
+pub(super) fn usual_gap(burst: Span) -> TimeDelta {
     let gaps = i32::try_from(burst.count.saturating_sub(1)).unwrap_or(i32::MAX);
-    let usual_gap = burst.length().checked_div(gaps).unwrap_or(LONGEST_QUIET);
-    now - burst.end.time > (usual_gap * 5).clamp(SHORTEST_QUIET, LONGEST_QUIET)
+    burst.length().checked_div(gaps).unwrap_or(LONGEST_QUIET)
 }
 
 #[cfg(test)]

@@ -43,6 +43,8 @@ pub(super) struct Question {
     /// When the outage began that lasts at the period's end.
     pub onset: Option<Time>,
     pub is_flapping: bool,
+    /// The period ends in the last reboot that was not planned.
+    pub is_last_crash: bool,
 }
 
 pub(super) struct Judge<'o, 'a> {
@@ -89,11 +91,17 @@ impl<'a> Case<'a> {
 
     /// Calls `then` with the judge for `question`.
     pub(super) fn judge<T>(&self, question: Question, then: impl FnOnce(&Judge<'_, 'a>) -> T) -> T {
-        let Question { period, onset, is_flapping } = question;
+        let Question { period, onset, is_flapping, is_last_crash } = question;
         let Self { record, rules, clock, ref node, .. } = *self;
         let no_outcome = Outcome::default();
         let outcome = if self.provisioning_bears_on(period) { &self.outcome } else { &no_outcome };
-        let earlier = period.until.map(|time| self.observations.until(time, outcome.failure.is_some()));
+        // A console gives no dates, but what it shows just before a boot is how the last one ended.
+        let precedes_a_boot =
+            |line: &Observation<'_>| self.observations.current(names::BOOTED).any(|boot| boot.is_after(line));
+        let stays = |undated: &Observation<'_>| {
+            outcome.failure.is_some() || (is_last_crash && precedes_a_boot(undated))
+        };
+        let earlier = period.until.map(|time| self.observations.until(time, stays));
         let (observations, now) = (earlier.as_ref().unwrap_or(&self.observations), self.now(period));
         let life = Life::of(observations, now, outcome.failure.is_some());
         then(&Judge {

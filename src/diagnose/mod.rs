@@ -102,7 +102,7 @@ impl<'a> Diagnosis<'a> {
     /// Lines that name no node go to the one whose bundle it is, or else to the only one that is sick. Failing
     /// both, they are judged by themselves.
     fn shares(&self) -> Vec<Share> {
-        let names = roster::names(self.record, self.rules, self.clock);
+        let names = std::rc::Rc::new(roster::names(self.record, self.rules, self.clock));
         let mut shares: Vec<_> = names.iter().map(|name| Share::among(&names, Some(name))).collect();
         if shares.len() < 2 {
             return vec![shares.pop().map_or_else(Share::whole, Share::with_the_rest)];

@@ -146,10 +146,10 @@ impl<'a> Observations<'a> {
         Self { all }
     }
 
-    /// As they stood at `time`. Lines with no time cannot be placed, so the caller says whether they stay.
-    pub(super) fn until(&self, time: Time, keeps_undated: bool) -> Self {
+    /// As they stood at `time`. Lines with no time cannot be placed, so the caller says which stay.
+    pub(super) fn until(&self, time: Time, keeps_undated: impl Fn(&Observation<'_>) -> bool) -> Self {
         let then = |it: &Observation<'a>| {
-            if it.history.is_some() { it.until(time) } else { keeps_undated.then(|| it.clone()) }
+            if it.history.is_some() { it.until(time) } else { keeps_undated(it).then(|| it.clone()) }
         };
         Self { all: self.all.iter().filter_map(then).collect() }
     }

@@ -59,7 +59,10 @@ impl<'a> Observer<'_, 'a> {
             (false, Some(_)) => (Origin::Passed, Origin::FailedStep),
             (false, None) => (Origin::Passed, Origin::OpenStep),
         };
-        let stop = self.outcome.stop_in(story).filter(|stop| self.continues_failed_step(story, stop));
+        let stop = self
+            .outcome
+            .stop_in(story)
+            .filter(|stop| story.kind != LogKind::CseOutput || self.continues_failed_step(story, stop));
         let run = &story.runs.last;
         self.add(alike, &story.logged, Some(story), Origin::Logged);
         self.add(alike, &run.passed, Some(story), passed);
@@ -81,9 +84,7 @@ impl<'a> Observer<'_, 'a> {
         let command = |stop: &Stop| Some(stop.command.as_ref()?.example.fact("command")?.into_owned());
         let failed = self.outcome.stop().and_then(|(_, stop)| command(stop));
         let is_in_steps_logs = || self.outcome.step().is_some_and(|step| step.logs.contains(&story.kind));
-        story.kind != LogKind::CseOutput
-            || (failed.is_some() && failed == command(stop))
-            || is_in_steps_logs()
+        (failed.is_some() && failed == command(stop)) || is_in_steps_logs()
     }
 
     fn add(&self, alike: &mut Alike<'a>, tallies: &'a Tallies, story: Option<&'a Story>, origin: Origin) {
@@ -101,17 +102,13 @@ impl<'a> Observer<'_, 'a> {
         let (any, end) = (tallies.first()?, Time::MAX_UTC);
         let last = history.example_until(end).unwrap_or(&any.last);
         let latest = history.spans_until(end).next_back().map(|span| span.end);
-        let in_family =
-            |of: &&Tally| tallies.iter().filter(|it| it.family == of.family).map(|it| it.count).sum();
+        let mut by_family = BTreeMap::<&str, u64>::new();
+        tallies.iter().for_each(|it| *by_family.entry(it.family).or_default() += it.count);
         Some(Observation {
             source,
             signal,
             first: history.first_example().unwrap_or(&any.first),
-            count: if latest.is_some() {
-                history.count_until(end)
-            } else {
-                tallies.iter().map(in_family).max()?
-            },
+            count: if latest.is_some() { history.count_until(end) } else { by_family.into_values().max()? },
             latest,
             history: latest.map(|_| Rc::new(history)),
             ..self.of_example(signal.map_or("", Signal::observation), last, origin)

@@ -103,13 +103,20 @@ fn of_kind<'a>(observations: &Observations<'a>, kind: &'a schema::Outage, now: T
     let held = begun.map(|start| outage(start.time, next_after(&ends, start)));
     let held = held.filter(|it| it.end.unwrap_or(now) - it.start >= kind.lasts.0);
 
-    let bursts = history::bursts(states.into_iter().flat_map(Observation::spans).collect(), SHORTEST_QUIET);
-    let lasting = bursts
-        .into_iter()
-        .filter(|it| history::has_lasted(*it, kind.lasts.0, history::times_in(kind.lasts.0)));
+    // A daemon can come up between its crashes. A node that comes up between failures has had two outages.
+    let is_loop = kind.kind == EpisodeKind::RestartLoop;
+    let mut spans: Vec<_> = states.into_iter().flat_map(Observation::spans).collect();
+    spans.sort_by_key(|span| span.start);
+    let are_one = |a: &Span, b: &Span| is_loop || next_after(&ends, a.start) == next_after(&ends, b.start);
+    let pause = if is_loop { LONGEST_QUIET } else { SHORTEST_QUIET };
+    let bursts = spans.chunk_by(are_one).flat_map(|spans| history::bursts(spans.to_vec(), pause));
+    let lasting = bursts.filter(|it| history::has_lasted(*it, kind.lasts.0, history::times_in(kind.lasts.0)));
     let end_of = |burst: Span| {
         let cleared = next_after(&ends, burst.end).filter(|end| *end - burst.end.time <= LONGEST_QUIET);
-        cleared.or(history::has_stopped(burst, now).then_some(burst.end.time))
+        let is_between_crashes = is_loop && now - burst.end.time <= history::usual_gap(burst) * 2;
+        cleared
+            .filter(|_| !is_between_crashes)
+            .or((history::has_stopped(burst, now) && !is_between_crashes).then_some(burst.end.time))
     };
     held.chain(lasting.map(|burst| outage(burst.start.time, end_of(burst)))).collect()
 }

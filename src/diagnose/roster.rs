@@ -1,6 +1,7 @@
 //! Which nodes an input speaks of, and each one's share of it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use super::clock::Clock;
 use crate::rules::Rules;
@@ -15,8 +16,8 @@ pub(super) const IMAGE_BUILDER_ROLE: &str = "image-builder";
 pub(super) struct Share {
     /// `None` if the input is about one node, or for what names none of several.
     pub name: Option<String>,
-    /// The other nodes.
-    others: BTreeSet<String>,
+    /// Every node's name.
+    all: Rc<BTreeSet<String>>,
     /// Whether it has the lines that name none of the nodes.
     has_the_rest: bool,
 }
@@ -27,9 +28,8 @@ impl Share {
     }
 
     /// The share of `name` among `all`. For no name, it is what none of them has.
-    pub(super) fn among(all: &BTreeSet<String>, name: Option<&str>) -> Self {
-        let others = all.iter().filter(|other| Some(other.as_str()) != name).cloned().collect();
-        Self { name: name.map(String::from), others, has_the_rest: name.is_none() }
+    pub(super) fn among(all: &Rc<BTreeSet<String>>, name: Option<&str>) -> Self {
+        Self { name: name.map(String::from), all: all.clone(), has_the_rest: name.is_none() }
     }
 
     pub(super) fn with_the_rest(self) -> Self {
@@ -39,7 +39,7 @@ impl Share {
     fn has(&self, node: Option<&str>) -> bool {
         match node {
             Some(node) if self.name.as_deref() == Some(node) => true,
-            Some(node) if self.others.contains(node) => false,
+            Some(node) if self.all.contains(node) => false,
             _ => self.has_the_rest,
         }
     }

@@ -140,8 +140,33 @@ struct Findings {
     files: Mutex<Vec<FileRecord>>,
     tallies: Mutex<Tallies>,
     stories: Mutex<Vec<Story>>,
+    /// Stray files that tell of no run, as one story: there can be thousands.
+    notes: Mutex<Option<Story>>,
     problems: Mutex<Vec<Problem>>,
     memo: Memo,
+}
+
+impl Findings {
+    fn add(&self, story: Story, rules: &Rules) {
+        let Run { opened, finished, stops, tail, .. } = &story.runs.last;
+        let gives_result = |(source, ..): (Source, &Key, &Tally)| matches!(source, Source::Signal(index) if rules.signals[index].observation().starts_with("result."));
+        let tells_of_a_run = *opened
+            || *finished
+            || !stops.is_empty()
+            || tail.command.is_some()
+            || story.current().skip(1).flat_map(Tallies::iter).next().is_some()
+            || story.logged.iter().any(gives_result);
+        if !story.stray || story.node.is_some() || tells_of_a_run {
+            return self.stories.lock().push(story);
+        }
+        match &mut *self.notes.lock() {
+            Some(notes) => {
+                notes.file = story.file.min(notes.file.clone());
+                notes.logged.merge(story.logged);
+            }
+            none => *none = Some(story),
+        }
+    }
 }
 
 impl Scan<'_> {
@@ -167,7 +192,7 @@ impl Scan<'_> {
             input: inputs.iter().map(Input::name).collect::<Vec<_>>().join(", "),
             files: findings.files.into_inner(),
             tallies: findings.tallies.into_inner(),
-            stories: findings.stories.into_inner(),
+            stories: findings.stories.into_inner().into_iter().chain(findings.notes.into_inner()).collect(),
             problems,
         };
         record.files.sort_by(|a, b| (&a.name, a.content_hash).cmp(&(&b.name, b.content_hash)));

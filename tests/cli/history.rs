@@ -115,9 +115,37 @@ fn every_outage_has_its_times_and_its_cause() {
 
 #[test]
 fn flapping_is_degraded_until_a_long_quiet_settles_it() {
-    let flaps = [Trouble::Runtime; 6];
-    assert_eq!(gist(&paste(log(&life(&flaps, 900, 700)))), "degraded - runtime.slow");
-    assert_eq!(gist(&paste(log(&life(&flaps, 900, 9000)))), "healthy -");
+    for (trouble, cause) in
+        [(Trouble::Runtime, "runtime.slow"), (Trouble::ApiServer, "api-server.unreachable")]
+    {
+        assert_eq!(gist(&paste(log(&life(&[trouble; 6], 500, 450)))), format!("degraded - {cause}"));
+        assert_eq!(gist(&paste(log(&life(&[trouble; 6], 500, 9000)))), "healthy -");
+    }
+}
+
+#[test]
+fn a_kubelet_that_comes_up_between_its_crashes_is_in_a_loop() {
+    const EXIT: &str =
+        "systemd[1]: kubelet.service: Main process exited, code=exited, status=2/INVALIDARGUMENT";
+    let crashes =
+        (1..6).flat_map(|nth| [(nth * 400, EXIT), (nth * 400 + 5, REGISTERED), (nth * 400 + 9, READY)]);
+    let until = |end| log(&[(0, READY)].into_iter().chain(crashes.clone()).chain([(end, TICK)]).collect());
+    assert_eq!(
+        answer(&paste(until(2300)), start()),
+        "degraded - kubelet.exits; restart-loop kubelet.exits 400 None"
+    );
+    assert_eq!(gist(&paste(until(9000))), "healthy -");
+}
+
+#[test]
+fn a_panic_that_only_the_console_shows_explains_the_reboot() {
+    let mut lines = life(&[Trouble::Panic], 9000, 9000);
+    lines.retain(|(_, line)| !line.contains("panic"));
+    let console =
+        "[ 9150.100000] Kernel panic - not syncing: Fatal exception\n[    0.000000] Linux version 5.15.0\n";
+    let report =
+        bundle(&vec![("syslog".into(), log(&lines).into()), ("serial-console.log".into(), console.into())]);
+    assert_eq!(answer(&report, start()), "healthy -; reboot os.kernel-crash 9200 Some(9300)");
 }
 
 #[test]

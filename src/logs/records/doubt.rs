@@ -1,8 +1,8 @@
 //! What an export leaves unknown, which the report must say.
 
 use super::Head;
+use crate::logs::Header;
 use crate::logs::envelope::without_frames;
-use crate::logs::{Header, trace};
 use crate::rules::schema::LogKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,10 +63,9 @@ impl Doubt {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Undated {
     No,
-    /// As any pasted error does.
-    Short,
-    Long,
-    /// They name programs as a system log does.
+    /// As any pasted error or description does.
+    Text,
+    /// They name programs, or start with a time of day, as a system log does.
     Logged,
 }
 
@@ -86,22 +85,15 @@ impl Undated {
         if count < Self::FEWEST_LINES || !head.is_most(count) {
             return Self::No;
         }
-        let is_traced = |line: &[u8]| str::from_utf8(line).ok().and_then(trace::traced).is_some();
-        if head.is_most(undated.iter().filter(|line| names_a_process(line)).count()) {
-            Self::Logged
-        } else if head.lines.len() == super::HEAD_LINES && !head.entries().any(is_traced) {
-            Self::Long
-        } else {
-            Self::Short
-        }
+        let logged = undated.iter().filter(|line| names_a_process(line) || starts_with_a_clock(line));
+        if head.is_most(logged.count()) { Self::Logged } else { Self::Text }
     }
 
-    pub(super) fn doubt(self, kind: LogKind, alone: bool) -> Option<Doubt> {
+    pub(super) fn doubt(self, kind: LogKind) -> Option<Doubt> {
         let is_system_log = matches!(kind, LogKind::System | LogKind::Kubelet | LogKind::Runtime);
         let matters = match self {
             Self::No => false,
-            Self::Short => is_system_log,
-            Self::Long => is_system_log || (kind == LogKind::Message && alone),
+            Self::Text => is_system_log,
             Self::Logged => is_system_log || kind == LogKind::Message,
         };
         matters.then_some(Doubt::MostUndated)
@@ -112,4 +104,11 @@ impl Undated {
 fn names_a_process(line: &[u8]) -> bool {
     let start = &line[..line.len().min(160)];
     memchr::memmem::find(start, b"]: ").is_some_and(|at| start[..at].last().is_some_and(u8::is_ascii_digit))
+}
+
+fn starts_with_a_clock(line: &[u8]) -> bool {
+    let is_clock = |text: &[u8; 5]| {
+        matches!(text, [b'0'..=b'9', b':' | b'.', b'0'..=b'5', b'0'..=b'9', b':' | b'.' | b' '])
+    };
+    line[..line.len().min(32)].array_windows().any(is_clock)
 }

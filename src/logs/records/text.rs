@@ -126,7 +126,7 @@ impl<'a> Text<'a> {
 
     /// What could not be read or dated, once `file` has been read to its end as a log of `kind`.
     pub(crate) fn problems(&self, file: &str, kind: LogKind, alone: bool) -> Vec<Problem> {
-        let (mut doubts, mut text) = (Vec::from_iter(self.undated.doubt(kind, alone)), self);
+        let (mut doubts, mut text) = (Vec::from_iter(self.undated.doubt(kind)), self);
         while let Origin::Undone(undone) = &text.origin {
             doubts.extend(&undone.block.doubts);
             text = &undone.export;
