@@ -14,6 +14,7 @@ use data::{Log, Result};
 
 const OURS: &str = concat!(env!("CARGO_BIN_EXE_aks-triage"), " --format json");
 const RG: &str = "rg --no-unicode --dfa-size-limit 100M -a -c -f patterns.txt";
+const READ_CSV: &str = "python3 -c 'import csv, sys; sum(1 for _ in csv.reader(open(sys.argv[1])))'";
 const JOURNAL_REMOTE: &str = "/lib/systemd/systemd-journal-remote";
 
 #[derive(Clone, Copy)]
@@ -34,6 +35,7 @@ fn main() -> Result<()> {
     write_nodes()?;
     write_patterns(&rules)?;
     write_journal()?;
+    write_exports()?;
 
     let (ours, inflate) =
         (format!("{OURS} --jobs 2"), format!("{} inflate", std::env::current_exe()?.display()));
@@ -87,6 +89,13 @@ fn main() -> Result<()> {
             Clock::Cpu,
             format!("{ours} node.journal"),
             "journalctl -o cat --file node.journal".into(),
+        ),
+        ("JSON export, wall / jq", Clock::Wall, format!("{ours} export.json"), "jq empty export.json".into()),
+        (
+            "CSV export, wall / Python's csv",
+            Clock::Wall,
+            format!("{ours} export.csv"),
+            format!("{READ_CSV} export.csv"),
         ),
         (
             "2,000 bundles, wall / 200",
@@ -219,4 +228,23 @@ fn write_journal() -> Result<()> {
     // Without the tool there is no journal, and its rows say so.
     let _ = Command::new(JOURNAL_REMOTE).args(["--output=node.journal", "journal.export"]).output();
     Ok(())
+}
+
+/// The same lines as `journalctl -o json` and Log Analytics give them.
+fn write_exports() -> Result<()> {
+    let (mut log, mut json, mut table) = (Log::new(0), String::new(), csv::Writer::from_path("export.csv")?);
+    table.write_record(["TimeGenerated", "Computer", "ProcessName", "SyslogMessage"])?;
+    for _ in 0..300_000 {
+        let (micros, tag, message) = log.entry();
+        let program = tag.split('[').next().unwrap_or(tag);
+        let time = chrono::DateTime::from_timestamp_micros(micros).unwrap_or_default().to_rfc3339();
+        table.write_record([&time, data::HOST, program, &message])?;
+        let entry = serde_json::json!({
+            "__REALTIME_TIMESTAMP": micros.to_string(), "_HOSTNAME": data::HOST, "SYSLOG_IDENTIFIER": program,
+            "_PID": "7", "PRIORITY": "6", "MESSAGE": message,
+        });
+        writeln!(json, "{entry}")?;
+    }
+    table.flush()?;
+    write("export.json", json)
 }

@@ -33,6 +33,8 @@ const ERROR_MARKS: [&str; 2] = ["exit status=", "VMExtension"];
 /// How each format of this tool's reports begins.
 const REPORT_STARTS: &str = r#"(?x) \A (?:\x1b\[[0-9;]*m)* (?:
       \{ \s* "schema_version": | \{"input":"[^\n]*","error":" | \{ \s* "input": [^\n]* \s* "schema_version":
+    | \{ \s* (?: "baseline": | "episodes": | "error": \s* "[^\n]*", \s* "(?:input|schema_version)": )
+    | [0-9]+\ nodes:\ [0-9]+\ (?:failed|degraded|inconclusive|healthy)
     | input,verdict,
     | <!doctype\ html> (?s:.*) ·\ aks-triage</title>
     | \#\#\ (?:Failed|Degraded|Healthy|Inconclusive):
