@@ -82,7 +82,7 @@ impl Observation<'_> {
     }
 
     /// As it stood at `time`; `None` if it had not been seen yet, or has no times.
-    fn until(&self, time: Time) -> Option<Self> {
+    pub(super) fn until(&self, time: Time) -> Option<Self> {
         let history = self.history.as_ref()?;
         let latest = history.spans_until(time).next_back()?.end;
         let last = history.example_until(time).unwrap_or(self.first);

@@ -90,9 +90,12 @@ impl<'o, 'a> Judge<'o, 'a> {
         if let Standing::Cleared(name) = finding.standing
             && let Some(success) = self.success_after(finding.rule, finding.lead)
         {
-            let at =
-                success.last_time().map(|time| format!(" at {}", self.clock.show(time))).unwrap_or_default();
-            return self.remark(step, &format!("It was cleared by {name}{at}."), &[finding.lead, success]);
+            let moments = success.spans().flat_map(|span| [span.start.time, span.end.time]);
+            let first = moments.filter(|time| Some(*time) >= finding.lead.last_time()).min();
+            let at = first.map(|time| format!(" at {}", self.clock.show(time))).unwrap_or_default();
+            let then = first.and_then(|time| success.until(time));
+            let lines = [finding.lead, then.as_ref().unwrap_or(success)];
+            return self.remark(step, &format!("It was cleared by {name}{at}."), &lines);
         }
         let seen = finding.burst.map(|burst| {
             let (start, end) = (self.clock.show(burst.start.time), self.clock.show(burst.end.time));

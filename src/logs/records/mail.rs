@@ -131,7 +131,7 @@ impl Parts<'_> {
             }
             Body::Binary(plain) => (self.line_of(plain.get_raw())..).take(lines.clone().count()).collect(),
         };
-        let rest = &self.bytes[self.counted..];
+        let rest = self.bytes[self.counted..].trim_ascii_end();
         let last = self.line
             + memchr::memchr_iter(b'\n', &rest[..rest.len().min(part.raw_bytes.len())]).count() as u64;
         for (index, line) in lines.enumerate() {
