@@ -18,8 +18,8 @@ impl Generations {
     pub(super) fn from_clues<'a>(clues: impl Iterator<Item = &'a Example>, date: Option<NaiveDate>) -> Self {
         let mut generations = Self { possible: GENERATIONS.to_vec(), date };
         let mut clues: Vec<_> = clues.filter_map(|clue| Some((clue.fact("generations")?, clue))).collect();
-        // Where clues disagree, the most specific one stands.
-        clues.sort_by_key(|(named, _)| named.split(' ').count());
+        // Where clues disagree, the most specific one stands, unless it is marked as weak.
+        clues.sort_by_key(|(named, clue)| (clue.fact("weak").is_some(), named.split(' ').count()));
         for (named, clue) in clues {
             generations.narrow(|generation| named.split(' ').any(|it| it == generation));
             if let Some(latest) =

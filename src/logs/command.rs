@@ -27,22 +27,21 @@ impl<'a> Command<'a> {
     pub(super) fn parse(traced: &'a str) -> Self {
         let opens_retries = RETRY_PREFIXES.iter().any(|prefix| traced.starts_with(prefix));
         let mut text = traced;
-        while let Some((first, mut rest)) = text.split_once(' ')
-            && WRAPPERS.contains(&first)
-        {
-            while let Some((word, after)) = rest.split_once(' ')
-                && is_limit(word)
-            {
-                rest = after;
-            }
-            text = rest;
+        while let Some(inner) = wrapped(text) {
+            text = inner;
         }
         Self { text, opens_retries }
     }
 
+    /// Only the first word can be it: any other is an argument, which may be secret.
     pub(crate) fn program(&self) -> &'a str {
-        let first = self.text.split(' ').find(|word| !word.contains('=')).unwrap_or_default();
-        first.rsplit('/').next().unwrap_or(first).trim_start_matches("retrycmd_")
+        match first_word(self.text) {
+            helper if WRAPPERS.contains(&helper) => helper,
+            path if is_program(path) => {
+                path.rsplit('/').next().unwrap_or(path).trim_start_matches("retrycmd_")
+            }
+            _ => "a command",
+        }
     }
 
     /// The host that the command talks to, as ranges of `text`.
@@ -56,6 +55,9 @@ impl<'a> Command<'a> {
                 let port =
                     self.text[found.host.end..].split_whitespace().next().and_then(|port| port.parse().ok());
                 Some(Address { port, ..found })
+            }
+            "oras" if self.text.starts_with("oras repo ") => {
+                starts.filter_map(|start| Address::bare(text, start)).find(|it| it.is_no_secret(text))
             }
             "docker" | "ctr" | "crictl" | "img" | "oras" => {
                 starts.filter_map(|start| Address::registry(text, start)).find(|it| it.is_no_secret(text))
@@ -82,13 +84,49 @@ impl<'a> Command<'a> {
     }
 }
 
-/// A count, a duration, a switch, or an option of `timeout`.
-fn is_limit(word: &str) -> bool {
-    is_number(word) || word.starts_with('-') || matches!(word, "true" | "false")
+/// The command that a wrapper runs, if `text` is a wrapper with its limits and then a program.
+fn wrapped(text: &str) -> Option<&str> {
+    let (wrapper, mut rest) = text.split_once(' ').filter(|(first, _)| WRAPPERS.contains(first))?;
+    let skip = |text| str::split_once(text, ' ').map(|(_, rest)| rest);
+    let most_limits = match wrapper {
+        "time" => 0,
+        "timeout" => 1,
+        _ => 3,
+    };
+    while wrapper == "timeout" && rest.starts_with('-') {
+        let takes_value = matches!(first_word(rest), "-k" | "-s" | "--kill-after" | "--signal");
+        rest = if takes_value {
+            skip(skip(rest)?)?
+        } else {
+            skip(rest).filter(|it| !is_program(first_word(it)))?
+        };
+    }
+    for _ in 0..most_limits {
+        if is_number(first_word(rest)) {
+            rest = skip(rest)?;
+        }
+    }
+    // Its last parameter says whether to log.
+    if wrapper == "_retrycmd_internal" {
+        rest = skip(rest).filter(|_| matches!(first_word(rest), "true" | "false"))?;
+    }
+    is_program(first_word(rest)).then_some(rest)
 }
 
+fn first_word(text: &str) -> &str {
+    text.split(' ').next().unwrap_or(text)
+}
+
+/// A name or a path, as opposed to an option, a number, an assignment or quoted text.
+fn is_program(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_alphabetic() || "_./".contains(c))
+        && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_./+-".contains(&byte))
+}
+
+/// A count or a duration.
 fn is_number(word: &str) -> bool {
-    word.starts_with(|c: char| c.is_ascii_digit())
+    let digits = word.strip_suffix(['s', 'm', 'h']).unwrap_or(word);
+    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
 }
 
 #[cfg(test)]
@@ -110,6 +148,29 @@ mod tests {
         assert_eq!(Command::parse("retrycmd_nslookup 1 15 300 api.example").title(), "nslookup api.example");
         assert_eq!(Command::parse("docker pull r.example/a:1").title(), "docker r.example");
         assert_eq!(Command::parse("tar -tzf cni.tgz").address(), None);
+    }
+
+    #[test]
+    fn no_argument_is_taken_for_the_program() {
+        for (traced, program) in [
+            ("retrycmd_if_failure 1 1 1 --encryption-key hunter", "retrycmd_if_failure"),
+            ("retrycmd_if_failure 1 1 1 7up hunter", "retrycmd_if_failure"),
+            ("retrycmd_if_failure 1 1 1 'KEY=a hunter' tool", "retrycmd_if_failure"),
+            ("timeout 5 --key hunter", "timeout"),
+            ("timeout --key hunter", "timeout"),
+            ("timeout -s KILL --foreground 0.5s /usr/bin/tool hunter", "tool"),
+            ("timeout 5 true hunter", "true"),
+            ("_retrycmd_internal 9 5 20 false oras login hunter", "oras"),
+            ("--key=a hunter", "a command"),
+            ("'https://me:pw@a.example/hunter'", "a command"),
+        ] {
+            assert_eq!(Command::parse(traced).program(), program, "{traced}");
+        }
+    }
+
+    #[test]
+    fn a_listing_names_its_registry_with_no_path() {
+        assert_eq!(Command::parse("timeout 60 oras repo ls r.example --debug").title(), "oras r.example");
     }
 
     #[test]

@@ -14,6 +14,10 @@ pub(crate) enum Cue<'a> {
     Fails(u32),
     /// `exit 0`, which child scripts print too.
     ExitsWell,
+    /// `exit` with no code, which passes on the last status.
+    Exits,
+    /// A function returns this status.
+    Returns(u32),
     DefinesCode(&'a str, u32),
     StepOpens(&'a str),
     StepStartedAt(Stamp),
@@ -44,7 +48,6 @@ const HOUSEKEEPING: &[&str] = &[
     "sleep",
     "local",
     "shift",
-    "return",
     "continue",
     "date",
     "seq",
@@ -90,6 +93,14 @@ pub(crate) fn stores_output(command: &str) -> bool {
     let name = command.split_once("='").map_or("", |(name, _)| name);
     let is_variable = name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
     is_variable && ["output", "Output", "result", "response", "out"].iter().any(|end| name.ends_with(end))
+}
+
+/// Whether a line of a failed command's output speaks of an error. The failure is known, so a word is enough.
+pub(crate) fn tells_of_error(output: &str) -> bool {
+    let lower = output.to_ascii_lowercase();
+    ["error", "failed", "invalid", "cannot", "unable", "denied", "not found"]
+        .iter()
+        .any(|it| lower.contains(it))
 }
 
 /// Where a new line starts in the middle of `line`, after output that lacked its last line feed.
@@ -151,11 +162,17 @@ fn command_cue(text: &str) -> Cue<'_> {
         return assignment_cue(name, leading_number(value));
     }
     match first {
+        "exit" if rest.is_empty() => Cue::Exits,
         "exit" => match leading_number(rest) {
             Some(0) => Cue::ExitsWell,
             code => code.map_or(Cue::Housekeeping, Cue::Fails),
         },
+        "return" => leading_number(rest).map_or(Cue::Housekeeping, Cue::Returns),
         "break" => Cue::Passes,
+        // The script goes on to work that it hides, so a failure from here on is not the last command's.
+        "set" if rest == "+x" => Cue::Passes,
+        // Every step ends by writing its event there, whether it failed or not.
+        "mkdir" if rest.trim_end_matches('/').ends_with("CustomScript/events") => Cue::Housekeeping,
         "logs_to_events" | "time_metric" => {
             let name = rest.split(' ').next().unwrap_or(rest).trim_matches(['\'', '"']);
             Cue::StepOpens(name.rsplit('.').next().unwrap_or(name))
@@ -212,6 +229,13 @@ mod tests {
         assert_eq!(cue("Custom script finished. API server connection check code: 0"), Cue::RunFinishes);
         assert_eq!(cue("Custom script finished. API server connection check code: 51"), Cue::Fails(51));
         assert_eq!(cue("API server connection check code: 0"), Cue::Output);
+    }
+
+    #[test]
+    fn a_steps_bookkeeping_is_no_work() {
+        let events = "+ mkdir -p /var/log/azure/Microsoft.Azure.Extensions.CustomScript/events/";
+        assert_eq!(cue(events), Cue::Housekeeping);
+        assert!(matches!(cue("+ mkdir -p /etc/kubernetes"), Cue::Runs(_)));
     }
 
     #[test]

@@ -73,16 +73,21 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(log: &'a Log<'a>) -> Self {
-        let mut carried = Carried::new();
-        if log.family == "status"
-            && log.file.contains("/status/")
-            && !log.file.to_lowercase().contains("customscript")
-        {
-            carried.insert("provisions".into(), "no".into());
-        }
         let in_trace = matches!(log.kind, LogKind::Provision | LogKind::CseOutput | LogKind::Windows);
-        let (opening, logged, runs, run) = Default::default();
-        Self { log, opening, logged, runs, run, in_trace, carried, host_reach: None }
+        let (opening, logged, runs, run, carried) = Default::default();
+        let mut reader = Self { log, opening, logged, runs, run, in_trace, carried, host_reach: None };
+        if log.kind == LogKind::Status {
+            reader.remember_path();
+        }
+        reader
+    }
+
+    /// Only its path says which extension a status file is about, so signals that remember read it as a line.
+    fn remember_path(&mut self) {
+        let (matcher, kind, path) = (&self.log.rules.matcher, self.log.kind, self.log.file.as_bytes());
+        let spot = Spot::new(path, 0..path.len());
+        let patterns = patterns_of(&matcher.candidates(path, kind));
+        self.sightings(&spot, &matcher.matches(spot.line(kind, false), &patterns));
     }
 
     fn finish(self, node: Option<String>) -> Story {

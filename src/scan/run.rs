@@ -6,7 +6,7 @@ use super::example::Example;
 use super::steps::Steps;
 use super::tally::Tallies;
 use crate::logs::Command;
-use crate::logs::trace::Cue;
+use crate::logs::trace::{Cue, tells_of_error};
 
 /// A failure's reason lies among the last few distinct commands: a retry loop has no more than this.
 const RECENT_COMMANDS: usize = 6;
@@ -23,7 +23,7 @@ pub(crate) struct Attempts {
     /// Its last try, with the facts `command`, `program` and those of its host.
     pub example: Example,
     pub tries: u64,
-    /// Its last lines of output, each with the fact `detail`.
+    /// Its first error and its last lines of output, each with the fact `detail`.
     pub output: VecDeque<Example>,
     status: Option<u32>,
     text: String,
@@ -96,6 +96,8 @@ pub(super) struct RunBuilder {
     listening: bool,
     /// An `exit 0` that no command has followed yet.
     exited_well: bool,
+    /// The failing status that the line before returned.
+    returned: Option<u32>,
     idle: Option<Example>,
     line: u64,
     worked: bool,
@@ -116,12 +118,15 @@ impl RunBuilder {
         self.run.steps.follow(&cue, line);
         self.worked |= matches!(cue, Cue::Runs(_) | Cue::Fails(_) | Cue::RunFinishes | Cue::RunIsIdle);
         let was_listening = std::mem::take(&mut self.listening);
+        let returned = self.returned.take();
         match cue {
             Cue::RunOpens => self.run.opened = true,
             Cue::RunIsIdle => self.idle = Some(example()),
             Cue::RunFinishes => self.finish(),
             Cue::Fails(code) => self.fail(code, example()),
             Cue::ExitsWell => self.exited_well = true,
+            Cue::Returns(status @ 1..) => self.returned = Some(status),
+            Cue::Exits if let Some(code) = returned => self.fail(code, example()),
             Cue::DefinesCode(name, code) if code <= 255 => {
                 self.run.code_names.entry(code).or_insert_with(|| name.chars().take(100).collect());
             }
@@ -162,7 +167,9 @@ impl RunBuilder {
         if let Some(last) = self.recent.back_mut().filter(|_| has_words) {
             last.output.push_back(example());
             if last.output.len() > LINES_OF_OUTPUT {
-                last.output.pop_front();
+                // The first error gives the reason; what follows is often the script's account of it.
+                let keeps_first = tells_of_error(&last.output[0].message());
+                last.output.remove(usize::from(keeps_first));
             }
         }
     }
