@@ -33,7 +33,8 @@ fn the_tools_error_is_quoted_and_the_bookkeeping_is_not() {
          + echo 'Failed to bring up eth2'\nFailed to bring up eth2\n+ return 243\n+ ret=243\n\
          + mkdir -p /var/log/azure/Microsoft.Azure.Extensions.CustomScript/events/\n+ exit 243\n",
     );
-    let evidence = report["causes"][0]["evidence"].to_string();
+    let quotes = report["causes"][0]["evidence"].as_array().unwrap();
+    let evidence: String = quotes.iter().map(|quote| quote["text"].as_str().unwrap()).collect();
     assert!(evidence.contains("No such device") && !evidence.contains("mkdir"), "{evidence}");
 }
 
