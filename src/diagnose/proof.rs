@@ -8,6 +8,7 @@ use super::observation::{Observation, Origin};
 use super::rank::{Ranked, Root};
 use crate::logs::errors::is_alarming;
 use crate::logs::mask;
+use crate::logs::trace::tells_of_error;
 use crate::report::{Category, Evidence};
 use crate::rules::schema::{LogKind, Tier, names};
 use crate::scan::{Example, Source};
@@ -60,6 +61,15 @@ impl<'o, 'a> Judge<'o, 'a> {
         }
         quotes.extend(finding.others.iter().take(3).map(|it| it.quote(self.clock, true)));
         let command = self.failed_command().filter(|_| lead.origin == Origin::FailedStep);
+        // A script says what it could not do; the command's own output says why.
+        let mut output = command.into_iter().flat_map(|it| &it.output);
+        let first_error = output.find(|line| {
+            line.file == lead.last.file && line.line <= lead.last.line && tells_of_error(&line.message())
+        });
+        // curl -v says it twice.
+        let is_news =
+            |line: &&&Example| !lead.last.message().contains(line.message().trim_start_matches("* "));
+        quotes.extend(first_error.filter(is_news).map(|line| self.quote(line)));
         quotes.extend(command.map(|it| it.quote(self.clock, true)));
         quotes
     }

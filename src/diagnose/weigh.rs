@@ -37,6 +37,13 @@ impl<'o, 'a> Judge<'o, 'a> {
             }
             Origin::FailedStep => None,
             Origin::OpenStep if self.life.joined.is_some() => Some(Standing::Joined),
+            // These logs tell only of the set-up, and a node has more than one way to join.
+            _ if observation.kind == LogKind::Handler
+                && self.outcome.failure.is_none()
+                && (self.life.has_run() || self.life.joined.is_some()) =>
+            {
+                Some(Standing::Joined)
+            }
             _ if rule.scope == Scope::Workload => None,
             _ if is_before_good_boot || self.is_from_an_earlier_boot(observation) => Some(Standing::Rebooted),
             _ if is_before_ready && !is_fatal && !observation.is_condition() => Some(Standing::BecameReady),

@@ -140,6 +140,13 @@ pub(super) static PLACES: &[Place] = &[
         names: &["aks-node-controller.output"],
     },
     Place {
+        kind: Handler,
+        family: "secure-tls-bootstrap",
+        decisive: false,
+        on_node: &["var/log/azure/aks/secure-tls-bootstrap.log"],
+        names: &["secure-tls-bootstrap.log"],
+    },
+    Place {
         kind: CloudInit,
         family: "cloud-init",
         decisive: true,

@@ -48,8 +48,11 @@ fn advice(rules: &Rules) -> Vec<Advice<'_>> {
 
 /// A rule's text with no node in mind.
 fn generic(text: &str) -> Redacted {
-    Redacted::new(&template::fill(text, |it| {
-        it.fallback.map_or_else(|| it.name.to_uppercase(), String::from)
+    Redacted::new(&template::fill(text, |it| match it.name {
+        "replace" => "reimage or replace the node".into(),
+        "configure" => "the node pool's settings".into(),
+        "retry" => "run the operation again".into(),
+        name => it.fallback.map_or_else(|| name.to_uppercase(), String::from),
     }))
 }
 
