@@ -15,7 +15,7 @@ fn main() -> data::Result<()> {
     let quiet = Input::bytes("syslog", syslog.clone());
     let crash_loop = Input::bytes("syslog", data::Log::new(40).syslog(syslog.len()));
     let record = internals::scan(&rules, Input::path("testdata/aks_logs.zip"), false)?;
-    let report = internals::diagnose(&rules, &record, None).unwrap();
+    let report = internals::diagnose(&rules, &record, None)?;
 
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
     let mut bytes = criterion.benchmark_group("9 MB");

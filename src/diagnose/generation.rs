@@ -2,7 +2,7 @@
 
 use chrono::{Days, NaiveDate};
 
-use crate::rules::{ExitCode, GENERATIONS, exit_codes};
+use crate::rules::{ExitCode, GENERATIONS, exit_codes, meanings_of};
 use crate::scan::Example;
 
 /// Nodes go on running a script for months after its source changed.
@@ -56,7 +56,7 @@ impl Generations {
     pub(super) fn meaning(&self, code: u32, exits_with_it: bool) -> Option<ExitCode> {
         // Windows has a table of its own, which takes a clue to choose.
         let is_allowed = |row: &ExitCode| !row.generation.ends_with("windows") || self.certain().is_some();
-        let rows = exit_codes().filter(|row| row.code == code && is_allowed(row) && self.could_apply(row));
+        let rows = meanings_of(code).filter(|row| is_allowed(row) && self.could_apply(row));
         let ranked = rows.filter_map(|row| Some((self.rank(&row)?, row)));
         let best = ranked.min_by_key(|(rank, row)| {
             let is_stale = self.date.map_or(row.until.is_some(), |date| !was_in_use(row, date));

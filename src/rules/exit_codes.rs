@@ -24,6 +24,13 @@ pub(crate) fn exit_codes() -> impl Iterator<Item = ExitCode> {
     rows().filter_map(parse)
 }
 
+/// The meanings of `code`. Reading the dates of every row would be a tenth of a short run.
+pub(crate) fn meanings_of(code: u32) -> impl Iterator<Item = ExitCode> {
+    rows()
+        .filter(move |row| row.split('\t').nth(1).and_then(|it| it.parse().ok()) == Some(code))
+        .filter_map(parse)
+}
+
 fn rows() -> impl Iterator<Item = &'static str> {
     include_str!("../../rules/exit-codes.tsv").lines().filter(|row| !row.starts_with('#'))
 }

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use crate::Error;
 use crate::redact::Redacted;
-pub(crate) use exit_codes::{ExitCode, GENERATIONS, exit_codes};
+pub(crate) use exit_codes::{ExitCode, GENERATIONS, exit_codes, meanings_of};
 pub(crate) use lazy_regex::{Haystack, LazyRegex};
 pub(crate) use matcher::{Line, Match, Matcher, patterns_of};
 pub(crate) use roles::{DOCUMENTATION_ROLE, OTHER_ROLE, Roles};

@@ -121,22 +121,43 @@ impl<'a> Reader<'a> {
             let on_line = candidates.iter().take_while(|it| it.offset <= range.end).count();
             let (on_line, later) = candidates.split_at(on_line);
             candidates = later;
-            if let Some(range) = self.machine_output(&unwrapped.text, range) {
+            let patterns = patterns_of(on_line);
+            if let Some(range) = self.machine_output(unwrapped, range, &patterns) {
                 let mut spot = Spot::new(text, range.clone());
                 spot.header.stamp = stamp.or(spot.header.stamp);
-                self.read_line(unwrapped, range, &spot, kind, &patterns_of(on_line));
+                self.read_line(unwrapped, range, &spot, kind, &patterns);
             }
         }
     }
 
     /// The part of a line that a program wrote. People's own sentences prove nothing.
-    fn machine_output(&self, text: &str, range: Range<usize>) -> Option<Range<usize>> {
+    fn machine_output(
+        &self,
+        unwrapped: &Unwrapped,
+        range: Range<usize>,
+        patterns: &[usize],
+    ) -> Option<Range<usize>> {
+        let (text, matcher) = (&unwrapped.text, &self.log.rules.matcher);
         let line = &text[range.clone()];
-        if self.log.kind == LogKind::Message && errors::is_prose(line) {
-            errors::embedded_output(line).map(|part| range.start + part.start..range.start + part.end)
-        } else {
-            Some(range).filter(|_| !line.trim().is_empty())
+        if self.log.kind != LogKind::Message || !errors::is_prose(line) {
+            return Some(range).filter(|_| !line.trim().is_empty());
         }
+        // Output below a sentence can look like its wrapped end.
+        let opens_output = |part: &Range<usize>| {
+            let spot = Spot::new(text.as_bytes(), part.clone());
+            let is_known =
+                !matcher.matches(spot.line(LogKind::Message, false), &matcher.anchored(patterns)).is_empty();
+            spot.header.is_present()
+                || is_known
+                || (text[part.clone()].contains(": ") && errors::is_alarming(spot.message()))
+        };
+        let below = unwrapped.joined_parts(range.clone()).into_iter().skip(1).find(opens_output);
+        let quoted =
+            || errors::embedded_output(line).map(|part| range.start + part.start..range.start + part.end);
+        below
+            .map(|part| part.start..range.end)
+            .filter(|it| !errors::is_prose(&text[it.clone()]))
+            .or_else(quoted)
     }
 
     fn read_line(
@@ -221,7 +242,9 @@ impl<'a> Reader<'a> {
         let span =
             if self.log.kind == LogKind::Message { whole_error(text, spot) } else { spot.message.clone() };
         let message = &text.as_bytes()[span.clone()];
-        let severity = errors::explicit(spot.header.program, message);
+        let is_worth_a_look =
+            self.log.kind == LogKind::Message || self.log.compares || errors::may_be_error(message);
+        let severity = is_worth_a_look.then(|| errors::explicit(spot.header.program, message)).flatten();
         let is_kept = match self.log.kind {
             LogKind::Config => false,
             _ if self.log.compares => severity.is_some() || is_output,

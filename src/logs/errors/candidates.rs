@@ -8,7 +8,7 @@ const LONGEST_PREFIX: usize = 128;
 
 /// At least four bytes long, for a vector search. From 33 to 64 marks get its wider form, which has fewer
 /// false hits.
-const MARKS: [&str; 34] = [
+const MARKS: [&str; 44] = [
     ": E0",
     ": E1",
     ": F0",
@@ -43,6 +43,16 @@ const MARKS: [&str; 34] = [
     "FAILED",
     "netdevice",
     "ailure",
+    "o such ",
+    "enied",
+    "efused",
+    "ot found",
+    "url: (",
+    "nvalid",
+    "o space",
+    "imeout",
+    "nsupported",
+    "ismatch",
 ];
 
 static VECTOR: LazyLock<Option<packed::Searcher>> = LazyLock::new(|| packed::Searcher::new(MARKS));
@@ -55,12 +65,18 @@ pub(crate) fn candidates(text: &[u8]) -> Vec<usize> {
     let (mut starts, mut start) = (Vec::new(), 0);
     for end in memchr::memchr_iter(b'\n', text).chain([text.len()]) {
         let line = &text[start..end];
-        if states_an_error(line).unwrap_or_else(|| has_mark(line)) {
+        if may_be_error(line) {
             starts.push(start);
         }
         start = end + 1;
     }
     starts
+}
+
+/// A quick look, which passes few lines that are no explicit error and nearly all that are.
+pub(crate) fn may_be_error(line: &[u8]) -> bool {
+    let starts_with_level = matches!(line, [b'E' | b'F', b':' | b'0' | b'1', ..]);
+    starts_with_level || states_an_error(line).unwrap_or_else(|| has_mark(line))
 }
 
 /// Most lines are the kubelet's or the runtime's, whose level stands right after the prefix and settles it.
