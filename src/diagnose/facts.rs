@@ -127,9 +127,12 @@ pub(super) fn last_words(observation: &Observation<'_>) -> Option<Example> {
             .zip(observation.last.stamp)
             .is_some_and(|(said, died)| (died.time - said.time).abs() > OLDEST_LAST_WORDS)
     };
+    let is_journal = observation.last.program().is_some() && observation.last.stamp.is_some();
     let is_units = |header: &Header<'_>, message: &[u8]| match header.program {
         _ if is_old(header) => false,
         Some(program) => program.starts_with(unit),
+        // A bare line above a journal's was pasted from elsewhere.
+        None if is_journal => false,
         // Without a prefix, only systemd's own lines can be told from the unit's.
         None => !message.is_empty() && !message.strip_prefix(unit).is_some_and(|rest| rest.starts_with(b".")),
     };

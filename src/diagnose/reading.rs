@@ -31,11 +31,17 @@ impl Read {
         let reading = grammar.read(program.as_deref(), &line.whole_error())?;
         let reading = if program.is_none() { reading.or_from(setting.speaker) } else { reading };
         let is_stated = severity > Severity::Mention || reading.precision() == Precision::Exact;
+        // The kubelet and systemd log errors all day, so one of theirs must at least say how it failed.
+        let is_chatter = severity < Severity::Fatal
+            && reading.mode.is_none()
+            && reading
+                .speaker
+                .is_some_and(|it| it.depth == 0 && it.scope == grammar::Scope::Node && !it.sets_up);
         Some(Self {
             rule: as_rule(&reading, severity, setting),
             line: line.about(reading.facts(), reading.clause.clone()),
             rank: (reading.rank(), severity),
-            matters: is_stated && reading.scope() > grammar::Scope::Bystander,
+            matters: is_stated && !is_chatter && reading.scope() > grammar::Scope::Bystander,
             speaker: reading.speaker.map(|speaker| speaker.name.clone()),
         })
     }
@@ -49,7 +55,7 @@ fn as_rule(reading: &Reading<'_>, severity: Severity, setting: Setting<'_>) -> R
         scope: match reading.scope() {
             grammar::Scope::Workload => Scope::Workload,
             grammar::Scope::Request => Scope::Request,
-            _ if severity == Severity::Fatal => Scope::Startup,
+            _ if severity == Severity::Fatal || reading.stops_setup() => Scope::Startup,
             _ => Scope::Node,
         },
         tier: match reading.precision() {

@@ -33,10 +33,11 @@ impl<'o, 'a> Judge<'o, 'a> {
             return None;
         }
         // What a rule has set aside stays so. Where it only passes the line on, the grammar may say more.
-        let is_open = |line: &&Observation<'_>| {
+        let is_open = |line: &&'o Observation<'a>| {
             let (counted, set_aside): (Vec<_>, Vec<_>) =
                 findings.iter().filter(|it| fired_on(it, line)).partition(|it| it.standing.counts());
-            (set_aside.is_empty() || !counted.is_empty()) && counted.iter().all(|it| is_catch_all(it.rule))
+            (set_aside.is_empty() || !counted.is_empty())
+                && counted.iter().all(|it| is_catch_all(it.rule) || self.reads_deeper(line, it.rule))
         };
         // The words that Azure puts around an exit code say less than the code.
         let names_a_step = self.outcome.step().is_some_and(|step| step.category != Category::Unknown);
@@ -90,7 +91,14 @@ impl<'o, 'a> Judge<'o, 'a> {
         let is_result = |line: &Observation<'_>| {
             self.outcome.failure.as_ref().is_some_and(|it| it.evidence.shares_line_with(line.last))
         };
-        let is_explicit = |line: &Observation<'_>| line.last.severity() > Some(Severity::Mention);
+        // Someone who pastes nothing but warnings is asking about those.
+        let has_only_warnings = decision.findings.is_empty()
+            && !self.life.is_ready
+            && self.error_lines().all(|it| it.last.severity() == Some(Severity::Mention));
+        let is_explicit = |line: &Observation<'_>| {
+            line.last.severity() > Some(Severity::Mention)
+                || (has_only_warnings && line.kind == LogKind::Message)
+        };
         let mut lines: Vec<_> =
             self.error_lines().filter(|it| is_explicit(it) && !is_known(it) && !is_result(it)).collect();
         lines.sort_by_cached_key(|line| {
@@ -106,6 +114,15 @@ impl<'o, 'a> Judge<'o, 'a> {
             Unexplained { program, evidence: line.quote(self.clock, false) }
         };
         lines.into_iter().take(MOST_SHOWN).map(entry).collect()
+    }
+
+    /// A rule that names only what broke yields to an exact reason, on its own line, that lies elsewhere.
+    fn reads_deeper(&self, line: &'o Observation<'a>, rule: &Rule) -> bool {
+        let is_deeper = |read: &Read| {
+            read.rule.tier == Tier::Specific
+                && ![rule.category, Category::Unknown].contains(&read.rule.category)
+        };
+        rule.tier == Tier::General && rule.scope != Scope::Workload && self.read(line).is_some_and(is_deeper)
     }
 
     fn error_lines(&self) -> impl Iterator<Item = &'o Observation<'a>> {

@@ -8,7 +8,8 @@ const PREFIX: usize = 160;
 #[derive(Clone, Copy)]
 pub(super) enum Level {
     Stated(Severity),
-    /// A warning or less.
+    Warned,
+    /// Less than a warning.
     Lower,
     /// A row that says that all is well, whatever words it uses.
     Normal,
@@ -45,7 +46,8 @@ fn first_marker(prefix: &str) -> Option<Level> {
 }
 
 fn is_bad_turn(reason: &str) -> bool {
-    ["NodeNotReady", "NodeHasDiskPressure"].contains(&reason) || reason.starts_with("NodeHasInsufficient")
+    ["NodeNotReady", "NodeHasDiskPressure"].contains(&reason)
+        || ["Insufficient", "Failed", "Blocked", "NotAvailable"].iter().any(|word| reason.contains(word))
 }
 
 fn is_klog(word: &str) -> bool {
@@ -67,7 +69,8 @@ fn named(name: &str) -> Option<Level> {
             Some(Level::Stated(Severity::Fatal))
         }
         "e" | "err" | "erro" | "error" | "severe" => Some(Level::Stated(Severity::Error)),
-        "w" | "warn" | "warning" | "i" | "info" | "notice" | "debug" | "verbose" => Some(Level::Lower),
+        "w" | "warn" | "warning" => Some(Level::Warned),
+        "i" | "info" | "notice" | "debug" | "verbose" => Some(Level::Lower),
         _ => None,
     }
 }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{azure_code, explicit, head, levels};
+use super::{azure_code, head, is_alarming, levels};
 use crate::logs::Header;
 
 /// In lower case, with `'` for any apostrophe.
@@ -15,6 +15,12 @@ const PERSONAL: &str = "i|i'm|i've|i'd|i'll|my|me|our|ours|we|we're|we've|we'll|
     |same error|this issue|the issue|looks like|sounds like|seems like|seems to|turns out|turned out|maybe\
     |guess|hopefully|unfortunately|yesterday|last night|last week|this morning|customer|colleague|folks|guys\
     |wrote";
+
+/// Programs use some of these too, so they count only in a sentence of nothing but plain words.
+const CASUAL: &str = "sometimes|randomly|occasionally|intermittently|suddenly|anymore|apparently|probably|perhaps\
+    |presumably|obviously|basically|actually|really|also|though|happens|happened|happening|noticed|says|said\
+    |suspect|workaround|team|weekend|today|tomorrow|earlier|days|weeks|expected behavior|expected behaviour\
+    |actual behavior|describe the bug|to reproduce|upgrading|rebooting|reimaging|did not help|ruled out|not sure";
 
 /// Azure and a few tools speak in the first person.
 const CORPORATE: &str = "we are unable|we were unable|we do not have|we don't have sufficient|we recommend\
@@ -44,10 +50,13 @@ pub(crate) fn is_prose(line: &str) -> bool {
         .collect();
     let sentence = format!(" {} ", words.join(" "));
     let has = |phrases: &str| phrases.split('|').any(|phrase| sentence.contains(&format!(" {phrase} ")));
+    let is_plain = own.chars().all(|c| c.is_alphabetic() || " ,.?!*#-'’".contains(c));
+    let is_casual =
+        is_plain && own.starts_with(|c: char| !c.is_lowercase()) && (has(CASUAL) || own.ends_with('?'));
     match words.first().map_or("", String::as_str) {
         "hi" | "hello" | "hey" | "dear" => true,
         "failed" | "error" | "unable" => false,
-        _ => has(PERSONAL) && !has(CORPORATE),
+        _ => (has(PERSONAL) || is_casual) && !has(CORPORATE),
     }
 }
 
@@ -58,7 +67,8 @@ pub(crate) fn embedded_output(line: &str) -> Option<Range<usize>> {
         Some(start..start + line[start..].rfind(close)?)
     };
     let after_colon = line.find(": ").map(|colon| colon + 2..line.len());
+    let after_colon = after_colon.filter(|_| !line.to_ascii_lowercase().contains("expected behavio"));
     let parts = [between('`', '`'), between('“', '”'), between('"', '"'), after_colon];
-    let is_output = |part: &str| !is_prose(part) && explicit(None, part.as_bytes()).is_some();
+    let is_output = |part: &str| !is_prose(part) && is_alarming(part.as_bytes());
     parts.into_iter().flatten().filter(|part| is_output(&line[part.clone()])).min_by_key(|part| part.start)
 }

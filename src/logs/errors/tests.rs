@@ -35,13 +35,14 @@ fn each_form_has_its_severity() {
         ("ERROR CODE: SkuNotAvailable", Error),
         ("  \"code\": \"Conflict\",", Error),
         ("E: Broken packages", Error),
-        ("    + FullyQualifiedErrorId : PathNotFound", Error),
+        ("    + FullyQualifiedErrorId : PathNotFound", Warning),
+        ("Start-Service : The service did nothing.", Error),
         ("W0301 10:00:00.000000 7 a.go:7] failed to read: ERROR", Mention),
     ];
     for (line, expected) in LOGGED.into_iter().chain(pasted) {
         assert_eq!(severity(line), Some(expected), "{line}");
     }
-    assert_eq!(severity("    + CategoryInfo : ObjectNotFound: (a) [], ItemNotFoundException"), Some(Error));
+    assert_eq!(severity("    + CategoryInfo : ObjectNotFound: (a) [], ItemNotFoundException"), Some(Warning));
 }
 
 #[test]
@@ -50,12 +51,22 @@ fn lines_that_only_look_alarming_are_not_errors() {
         "+ echo 'failed to download'",
         "  MemoryPressure  False  Fri, 01 Mar 2024  KubeletHasSufficientMemory",
         "  Normal  Pulled  3m  kubelet  image error: page",
-        "I0301 10:00:00.000000 7 flags.go:64] FLAG: --stderrthreshold=ERROR",
         "systemd[1]: a.service: Main process exited, code=exited, status=0/SUCCESS",
+        "I0301 10:00:00.000000 7 flags.go:64] FLAG: --stderrthreshold=ERROR",
         "DEBUG: starting",
         "\"code\": \"ProvisioningState/succeeded\",",
     ] {
         assert_eq!(severity(line), None, "{line}");
+    }
+}
+
+#[test]
+fn only_a_warning_or_bare_output_can_hint_at_a_failure() {
+    for line in ["WARNING Daemon httplib does not support tunnels", "wal: max entry size limit exceeded"] {
+        assert_eq!(hinted(line.as_bytes()), Some(Mention), "{line}");
+    }
+    for line in ["INFO Daemon timeout: 30", "$ grep error /var/log/syslog", "The disk is full", "state: up"] {
+        assert_eq!(hinted(line.as_bytes()), None, "{line}");
     }
 }
 
@@ -93,6 +104,9 @@ fn people_write_prose_and_programs_do_not() {
         "We’re seeing no space left on device on two nodes",
         "Looks like DNS, could you check?",
         "Subject: RE: nodes cannot join",
+        "Sometimes the kubelet cannot allocate memory after a few days",
+        "Could the disk be full?",
+        "Expected behavior: the kubelet should not report that it failed to start",
     ] {
         assert!(is_prose(line), "{line}");
     }

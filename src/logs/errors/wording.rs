@@ -31,7 +31,7 @@ const KERNEL_ERRORS: [&str; 17] = [
 ];
 
 /// In lower case, as are the next two. Each counts anywhere in a line.
-const FAILURES: [&str; 59] = [
+const FAILURES: &[&str] = &[
     "error: ",
     "error=",
     "err=\"",
@@ -89,9 +89,35 @@ const FAILURES: [&str; 59] = [
     "unauthorized",
     "mismatch",
     "is not healthy",
-    ": not found",
-    "command not found",
+    "not found",
+    "[error ",
+    "watchdog timeout",
+    "failure: ",
+    "rejected: ",
+    "not installed",
+    "error while ",
+    "error when ",
+    "error during ",
+    "failed while ",
+    "failed after ",
+    "failed on ",
+    "failed, ",
+    "failed! ",
+    "no route to host",
+    "network is unreachable",
+    "read-only file system",
+    "input/output error",
+    "syntax error",
+    "is forbidden",
+    "is invalid",
+    "is not valid",
+    "has expired",
+    "segmentation fault",
 ];
+/// Words that healthy output has too. They earn a line a reading, which counts only if it gives an exact reason.
+const HINTS: &str = "error|fail|denied|refus|reject|invalid|illegal|unknown|unsupported|unexpected|unhealthy\
+    |unreachable|unavailable|unresponsive|exceed|exhaust|expired|missing|corrupt|insufficient|throttl|timeout\
+    |too many|too long|out of|not |n't |no |lost|stuck|killed|evict|blocked|pressure|overflow|full|restricted|compromised|shutdown|still exists";
 const OPENINGS: [&str; 7] = ["e: ", "err:", "error ", "failed ", "failure ", "fatal: ", "invalid "];
 const DENIALS: [&str; 7] = [
     "status=0/success",
@@ -129,7 +155,21 @@ pub(super) fn is_failure(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
     let opening = text.trim_start_matches(['-', '"', ' ']);
     let is_worded = OPENINGS.iter().any(|form| opening.starts_with(form))
+        || is_cmdlet_error(opening)
         || FAILURES.iter().any(|form| text.contains(form))
         || text.trim_end_matches(['.', '!', '"']).ends_with(" failed");
     is_worded && !DENIALS.iter().any(|form| text.contains(form))
+}
+
+pub(super) fn hints_at_failure(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    HINTS.split('|').any(|hint| text.contains(hint)) && !DENIALS.iter().any(|form| text.contains(form))
+}
+
+/// PowerShell puts the command before its error: `Start-Service : ...`.
+fn is_cmdlet_error(text: &str) -> bool {
+    let name = text.split_once(" : ").and_then(|(command, _)| command.split_once('-'));
+    name.is_some_and(|(verb, noun)| {
+        [verb, noun].iter().all(|word| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_alphabetic()))
+    })
 }

@@ -25,9 +25,11 @@ const OPENERS: [&str; 15] = [
     "  ",
     "\t",
 ];
-const CLOSERS: [&str; 11] = [
+const CLOSERS: [&str; 12] = [
     "\n",
-    "\",",
+    "\",  ",
+    "\",\"",
+    "\", \"",
     "\"}",
     "\" }",
     "\" pod",
@@ -36,18 +38,35 @@ const CLOSERS: [&str; 11] = [
     " -----",
     "\" Target",
     ": unknown\"",
+];
+/// What opens a pointer to documentation.
+const POINTERS: [&str; 10] = [
     " More information",
+    " For more ",
+    " Learn more",
+    " Read more",
+    " See http",
+    " See ~",
+    " Please see ",
+    " please see ",
+    " Please visit ",
+    " Please refer ",
 ];
 
 /// The clause that holds `words`, with the rest of the chain as far as it fits.
 pub(super) fn around(text: &str, words: Range<usize>) -> Range<usize> {
+    at_least(SELF_CONTAINED, text, words)
+}
+
+fn at_least(length: usize, text: &str, words: Range<usize>) -> Range<usize> {
     let before = &text[..words.start];
     let opened = OPENERS.iter().filter_map(|mark| Some(before.rfind(mark)? + mark.len())).max().unwrap_or(0);
     // klog's prefix and the kernel's end in a number and a bracket.
     let is_prefix = |at: &usize| before[..*at].ends_with(|c: char| c.is_ascii_digit());
     let opened = before.find("] ").filter(is_prefix).map_or(opened, |at| opened.max(at + 2));
     let after = &text[words.end..];
-    let closed = words.end + CLOSERS.iter().filter_map(|mark| after.find(mark)).min().unwrap_or(after.len());
+    let closers = CLOSERS.iter().chain(&POINTERS).filter_map(|mark| after.find(mark));
+    let closed = words.end + closers.min().unwrap_or(after.len());
     let closed = words.end + text[words.end..closed].trim_end_matches(": unknown").len();
 
     let earliest = text.ceil_char_boundary(words.end.saturating_sub(LONGEST)).clamp(opened, words.start);
@@ -58,7 +77,7 @@ pub(super) fn around(text: &str, words: Range<usize>) -> Range<usize> {
         .collect();
     links.extend((earliest == opened).then_some(opened));
     links.sort_unstable();
-    let start = links.iter().rfind(|start| closed - **start >= SELF_CONTAINED).or(links.first());
+    let start = links.iter().rfind(|start| closed - **start >= length).or(links.first());
     let start = start.copied().unwrap_or_else(|| {
         word_after(text, words.start.saturating_sub(SELF_CONTAINED).max(opened), words.start)
     });
@@ -74,9 +93,16 @@ pub(super) fn innermost(text: &str) -> Range<usize> {
     let end = trimmed(text, 0..chain.unwrap_or(text.len())).end;
     let stop = text[..end].find("More information on").filter(|at| *at > 0);
     let end = trimmed(text, 0..stop.unwrap_or(end)).end;
-    let end = text[..end].trim_end_matches(": unknown").len();
+    let end = text[..end].trim_end_matches("\"}").trim_end_matches(": unknown").len();
     let last_word = text[..end].rfind(' ').map_or(0, |space| space + 1);
-    around(&text[..end], last_word..end)
+    // With no word known to be decisive, keep all that fits.
+    at_least(LONGEST, &text[..end], last_word..end)
+}
+
+/// `range`, up to where it points to documentation.
+pub(super) fn without_pointer(text: &str, range: Range<usize>) -> Range<usize> {
+    let pointer = POINTERS.iter().filter_map(|mark| text[range.clone()].find(mark)).min();
+    pointer.map_or(range.clone(), |at| trimmed(text, range.start..range.start + at))
 }
 
 /// `range`, cut between words to at most `length` bytes.
@@ -99,7 +125,9 @@ fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
     let start = range.end - whole.len();
     let mut kept = whole.trim_end_matches([' ', '\n', '\r', '.', ',', ':', '\\']);
     if kept.matches('"').count() % 2 == 1 {
-        kept = kept.trim_end_matches(['"', '\\', '.']);
+        // The quote that closes the whole field, with the brackets after it.
+        let inside = kept.trim_end_matches([']', '}']).strip_suffix('"');
+        kept = inside.map_or(kept, |inside| inside.trim_end_matches(['\\', '.']));
     }
     start..start + kept.len()
 }

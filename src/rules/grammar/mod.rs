@@ -20,7 +20,10 @@ use words::Words;
 const LONGEST_MESSAGE: usize = 8 << 10;
 /// The most that is repeated of a message from Azure.
 const LONGEST_REMEDY: usize = 400;
-const HELP_SITES: [&str; 4] = [
+/// An error code with one of these in it may carry another program's error as its message.
+const CARRIERS: [&str; 7] = ["Extension", "Provisioning", "VMAgent", "Fail", "Error", "Ready", "Conflict"];
+const HELP_SITES: [&str; 5] = [
+    "http://aka.ms/",
     "https://aka.ms/",
     "https://learn.microsoft.com/",
     "https://docs.microsoft.com/",
@@ -38,7 +41,11 @@ impl<'a> Grammar<'a> {
         let text = &*without_help_links(&message[skipped..]);
         let words = Words::new(text);
         let code = azure_code(text);
-        let speaker = self.speaker(program, &words, code.as_ref());
+        // What a refusal's message names is the subject of the request, and not who speaks.
+        let refusal =
+            code.as_ref().filter(|code| !CARRIERS.iter().any(|it| text[(*code).clone()].contains(it)));
+        let opening = refusal.map(|code| Words::new(&text[..code.start]));
+        let speaker = self.speaker(program, opening.as_ref().unwrap_or(&words), code.as_ref());
         let stated = self.mode(speaker, &words);
         if speaker.is_none() && stated.is_none() {
             return None;
@@ -46,7 +53,9 @@ impl<'a> Grammar<'a> {
 
         // The links are part of the remedy.
         let remedy = azure_message(&message[skipped..]);
-        let said = remedy.clone().map(|remedy| clause::shortened(text, remedy, LONGEST_REMEDY / 2));
+        let said = remedy
+            .clone()
+            .map(|remedy| clause::shortened(text, clause::without_pointer(text, remedy), LONGEST_REMEDY / 2));
         let is_code =
             |place: &Range<usize>| code.as_ref().is_some_and(|code| code.contains(&(place.end - 1)));
         let clause = match (&stated, said) {
@@ -79,13 +88,17 @@ impl<'a> Grammar<'a> {
         })
     }
 
-    /// The program that a pasted `text` speaks of most. A line of it that names none is likely this one's.
+    /// The program that a pasted `text` speaks of most, or else whose files it names. A line of it that names none is likely this one's.
     pub(crate) fn subject(self, text: &str) -> Option<&'a Program> {
         let text = without_help_links(&text[..text.floor_char_boundary(LONGEST_MESSAGE)]);
         let words = Words::new(&text);
-        let counted = self.0.programs.iter().map(|program| (program, places(&words, &program.words).count()));
-        let named = counted.filter(|(_, count)| *count > 0);
-        named.max_by_key(|(program, count)| (*count, program.depth)).map(|(program, _)| program)
+        let counts = |program: &Program| {
+            let anywhere = program.words.iter().flat_map(|phrase| words.find(phrase));
+            let in_paths = anywhere.filter(|place| text[..place.start].ends_with(['/', '\\']));
+            (places(&words, &program.words).count(), in_paths.count())
+        };
+        let named = self.0.programs.iter().map(|it| (it, counts(it))).filter(|(_, counts)| *counts > (0, 0));
+        named.max_by_key(|(program, (outright, _))| (*outright, program.depth)).map(|(program, _)| program)
     }
 
     /// The product that `text` speaks of, or else the default one.

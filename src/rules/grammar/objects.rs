@@ -54,7 +54,7 @@ fn shaped<'a>(kind: ObjectKind, previous: &str, token: &'a str) -> Option<&'a st
         ObjectKind::Unit => UNITS.iter().any(|suffix| token.ends_with(suffix)),
         ObjectKind::Flag => token.starts_with("--") && token.len() > 2,
         ObjectKind::Image => follows(&["image", "reference"]) && token.contains([':', '/']),
-        ObjectKind::Process if follows(&["task"]) => return token.split(':').next(),
+        ObjectKind::Process if follows(&["task"]) => return Some(token.rsplit_once(':')?.0),
         ObjectKind::Process => {
             previous.len() > 1 && previous.bytes().all(|byte| byte.is_ascii_digit()) && !token.contains(':')
         }

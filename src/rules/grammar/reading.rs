@@ -29,6 +29,7 @@ pub(crate) struct Rank {
     matters: bool,
     precision: Precision,
     has_category: bool,
+    is_refusal: bool,
     depth: Option<u8>,
     has_mode: bool,
 }
@@ -70,11 +71,18 @@ impl<'a> Reading<'a> {
         stated.or(self.speaker.map(|speaker| speaker.scope)).unwrap_or(Scope::Bystander)
     }
 
+    /// Whether it ends the making of a node: Azure or a program that sets nodes up fails, or the kubelet rejects its setup.
+    pub(crate) fn stops_setup(&self) -> bool {
+        self.speaker.is_some_and(|speaker| speaker.sets_up || (speaker.has_codes && self.code.is_some()))
+            || self.mode.is_some_and(|mode| mode.category == Some(Category::Kubelet))
+    }
+
     pub(crate) fn rank(&self) -> Rank {
         Rank {
             matters: self.scope() != Scope::Routine,
             precision: self.precision(),
             has_category: self.category() != Category::Unknown && self.scope() != Scope::Bystander,
+            is_refusal: self.is_refusal(),
             depth: self.speaker.map(|speaker| speaker.depth),
             has_mode: self.mode.is_some(),
         }
@@ -128,15 +136,20 @@ impl<'a> Reading<'a> {
         let is_elsewhere = |speaker: &Program| {
             speaker.category != self.category() && self.category() != Category::Unknown && !speaker.has_codes
         };
-        let adds_speaker = !title.contains("{who}") && self.speaker.is_some_and(is_elsewhere);
+        let adds_speaker = !title.contains("{who}")
+            && self.scope() != Scope::Workload
+            && self.speaker.is_some_and(is_elsewhere);
         if adds_speaker { format!("{title}, which affects {{who}}") } else { title.into() }
     }
 
     pub(crate) fn precision(&self) -> Precision {
-        // Azure's message gives a reason even where no mode knows its words.
-        let is_refusal = self.message.is_some() && self.speaker.is_some_and(|speaker| speaker.has_codes);
-        self.mode
-            .map_or(if is_refusal { Precision::General } else { Precision::Vague }, |mode| mode.precision)
+        let unstated = if self.is_refusal() { Precision::General } else { Precision::Vague };
+        self.mode.map_or(unstated, |mode| mode.precision)
+    }
+
+    /// Azure's message gives a reason even where no mode knows its words.
+    fn is_refusal(&self) -> bool {
+        self.message.is_some() && self.speaker.is_some_and(|speaker| speaker.has_codes)
     }
 
     fn next_check(&self, is_windows: bool) -> &'a str {
@@ -178,9 +191,8 @@ fn capitalised(mut text: String) -> String {
     if let Some(rest) = text.strip_prefix("{program|a ") {
         return format!("{{program|A {rest}");
     }
-    let is_name = ["containerd", "etcd", "systemd", "cloud-init", "runc", "kube-"]
-        .iter()
-        .any(|it| text.starts_with(it));
+    let is_name =
+        ["containerd", "etcd", "systemd", "cloud-init", "runc", "kube"].iter().any(|it| text.starts_with(it));
     if let Some(first) = text.get_mut(..1).filter(|_| !is_name) {
         first.make_ascii_uppercase();
     }

@@ -45,6 +45,9 @@ pub(crate) struct Program {
     /// Whose trouble its errors are, unless the mode says.
     #[serde(default)]
     pub scope: Scope,
+    /// It sets the node up, so its errors keep a node from starting.
+    #[serde(default)]
+    pub sets_up: bool,
     /// What depends on it, in a sentence.
     pub why: String,
     /// What to do about it, after the mode's fix.

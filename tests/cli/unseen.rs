@@ -1,0 +1,77 @@
+//! Errors that no rule knows, as people paste them.
+
+use aks_triage::report::{Category, Verdict};
+
+use crate::support::paste;
+
+fn first_cause(text: &str) -> (Category, String) {
+    let report = paste(text);
+    let cause = report.causes.first().unwrap();
+    (cause.category, cause.title.to_string())
+}
+
+#[test]
+fn a_refusal_is_azures_whatever_part_of_a_node_it_names() {
+    let message = "The CNI network plugin is not supported with this route table.";
+    let (category, title) = first_cause(&format!("Code: NetworkPluginMismatch\nMessage: {message}"));
+    assert_eq!(category, Category::AzurePlatform);
+    assert!(title.ends_with(message), "{title}");
+}
+
+#[test]
+fn a_message_is_found_past_empty_fields_and_quoted_without_its_link() {
+    let (_, title) = first_cause(
+        "\"code\": \"OddShape\",\n\"details\": null,\n\"message\": \"The pool is odd. Please see https://aka.ms/odd\",",
+    );
+    assert!(title.ends_with(": The pool is odd"), "{title}");
+}
+
+#[test]
+fn a_warning_counts_if_it_gives_an_exact_reason() {
+    let (category, _) =
+        first_cause("W0301 10:00:00.000000 7 a.go:7] kubelet: system OOM, a process was killed");
+    assert_eq!(category, Category::Memory);
+}
+
+#[test]
+fn a_lone_warning_with_no_reason_is_shown_and_accuses_nobody() {
+    let report = paste("W0301 10:00:00.000000 7 a.go:7] kubelet failed to polish the lamp");
+    assert_eq!((report.causes.len(), report.unexplained.len()), (0, 1));
+}
+
+#[test]
+fn a_kubelet_error_that_does_not_say_how_it_failed_is_shown_and_accuses_nobody() {
+    let report = paste("E0301 10:00:00.000000 7 kubelet.go:7] \"Lamp\" err=\"the wick is short\"");
+    assert_eq!((report.verdict, report.unexplained.len()), (Verdict::Inconclusive, 1));
+}
+
+#[test]
+fn an_error_with_no_known_mode_keeps_all_its_words() {
+    let words = "the lamp of this pod went out while it was being carried: the wick is much too short for a lamp of this size";
+    let (_, title) = first_cause(&format!("calico-node[7]: level=error msg=\"{words}\""));
+    assert!(title.ends_with(words), "{title}");
+}
+
+#[test]
+fn a_path_names_the_speaker_if_nothing_else_does() {
+    let (category, _) = first_cause("Error: open /etc/kubernetes/certs/etcdserver.key: permission denied");
+    assert_eq!(category, Category::Etcd);
+}
+
+#[test]
+fn an_error_of_a_program_that_sets_the_node_up_is_a_failure() {
+    assert_eq!(paste("error execution phase lamp: permission denied").verdict, Verdict::Failed);
+}
+
+#[test]
+fn a_bare_line_above_a_journal_is_not_the_units_last_word() {
+    let (_, title) = first_cause(
+        "Error: the lamp went out\nMar  1 10:00:00 n systemd[1]: etcd.service: Main process exited, code=exited, status=1/FAILURE",
+    );
+    assert!(title.starts_with("etcd exits") && !title.contains("lamp"), "{title}");
+}
+
+#[test]
+fn an_impersonal_sentence_decides_nothing() {
+    assert!(paste("Sometimes the kubelet cannot allocate memory after a few days").causes.is_empty());
+}
