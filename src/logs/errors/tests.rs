@@ -65,7 +65,14 @@ fn only_a_warning_or_bare_output_can_hint_at_a_failure() {
     for line in ["WARNING Daemon httplib does not support tunnels", "wal: max entry size limit exceeded"] {
         assert_eq!(hinted(line.as_bytes()), Some(Mention), "{line}");
     }
-    for line in ["INFO Daemon timeout: 30", "$ grep error /var/log/syslog", "The disk is full", "state: up"] {
+    for line in [
+        "INFO Daemon timeout: 30",
+        "$ grep error /var/log/syslog",
+        "The disk is full",
+        "state: up",
+        "type: FilesystemCorruptionProblem",
+        "KernelDeadlock=False: kernel has no deadlock",
+    ] {
         assert_eq!(hinted(line.as_bytes()), None, "{line}");
     }
 }

@@ -117,7 +117,7 @@ const FAILURES: &[&str] = &[
 /// Words that healthy output has too. They earn a line a reading, which counts only if it gives an exact reason.
 const HINTS: &str = "error|fail|denied|refus|reject|invalid|illegal|unknown|unsupported|unexpected|unhealthy\
     |unreachable|unavailable|unresponsive|exceed|exhaust|expired|missing|corrupt|insufficient|throttl|timeout\
-    |too many|too long|out of|not |n't |no |lost|stuck|killed|evict|blocked|pressure|overflow|full|restricted|compromised|shutdown|still exists";
+    |too many|too long|out of|not |no |lost|stuck|killed|evict|blocked|pressure|overflow|full|restricted|compromised|shutdown|still exists";
 const OPENINGS: [&str; 7] = ["e: ", "err:", "error ", "failed ", "failure ", "fatal: ", "invalid "];
 const DENIALS: [&str; 7] = [
     "status=0/success",
@@ -161,9 +161,14 @@ pub(super) fn is_failure(text: &str) -> bool {
     is_worded && !DENIALS.iter().any(|form| text.contains(form))
 }
 
+/// A hint must start a word: the name of a condition, such as `DiskPressure`, says nothing of its status.
 pub(super) fn hints_at_failure(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
-    HINTS.split('|').any(|hint| text.contains(hint)) && !DENIALS.iter().any(|form| text.contains(form))
+    let starts_word = |at: usize| !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
+    let stands = |hint: &str| text.match_indices(hint).any(|(at, _)| starts_word(at));
+    (HINTS.split('|').any(stands) || text.contains("n't "))
+        && !stands("false")
+        && !DENIALS.iter().any(|form| text.contains(form))
 }
 
 /// PowerShell puts the command before its error: `Start-Service : ...`.
