@@ -13,3 +13,4 @@ mod reports;
 mod secrets;
 mod stored;
 mod support;
+mod unseen;
