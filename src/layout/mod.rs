@@ -1,6 +1,7 @@
 //! Which file is which log, told by its path in any bundle layout.
 
 mod pattern;
+mod state;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -58,10 +59,10 @@ pub(crate) fn journal() -> &'static Place {
 pub(crate) fn classify(name: &str) -> Classified {
     let (plain, rotated) = plain_name(name);
     let path: Vec<&str> = plain.split('/').filter(|part| !part.is_empty()).collect();
-    if matches_any(table::LITTER, &path) {
+    if matches_any(table::LITTER, &path) || matches_any(state::OF_PODS, &path) {
         return Classified::Ignored;
     }
-    let place = places().iter().find(|place| matches_any(place.names, &path));
+    let place = places().iter().chain(state::STATE).find(|place| matches_any(place.names, &path));
     let only = table::RESERVED.iter().find(|(folders, _)| matches_any(folders, &path)).map(|&(_, kind)| kind);
     match place {
         Some(place) if only.is_some_and(|kind| kind != place.kind) => Classified::Ignored,

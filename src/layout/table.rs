@@ -332,7 +332,8 @@ pub(super) const NOT_LOGS: &[&str] = &[
     // Logins, audits and package history.
     "auth.log", "secure", "wtmp", "btmp", "lastlog", "faillog", "tallylog", "log/audit/", "kubeaudit/",
     "dpkg.log", "alternatives.log",
-    // Listings of state, and dumps.
-    "proc/", "sys/", "collect/*.json", "file_listings.txt", "sysctl.txt", "ss.txt",
+    // Listings that `state` does not name, and dumps.
+    "proc/", "sys/", "collect/*.json", "file_listings.txt", "sysctl.txt", "ss.txt", "collect/ls*.txt",
+    "collect/blkid.txt", "collect/diskinfo.txt", "collect/conntrack.txt", "collect/ip6tables.txt",
     "*.dmp", "*.etl", "*.evtx",
 ];

@@ -18,6 +18,9 @@ const LARGEST_DOCUMENT: usize = 256 << 20;
 impl Scan<'_> {
     pub(super) fn stream(self, file: Arc<str>, stream: Stream<'_>, findings: &Findings) -> io::Result<()> {
         let Stream { place, alone, bytes, .. } = stream;
+        if let Some(place) = place.filter(|place| place.kind == LogKind::State) {
+            return self.hold_state(file, place.family, bytes, findings);
+        }
         let mut magic = Vec::new();
         let early_end = bytes.take(journal::MAGIC.len() as u64).read_to_end(&mut magic);
         let mut whole = magic.as_slice().chain(bytes);
