@@ -52,21 +52,52 @@ impl Judge<'_, '_> {
             };
             wanted.push((LogKind::System, whose));
         }
-        let missing = wanted.into_iter().filter(|(kind, _)| !self.has(*kind));
+        let mut missing: Vec<Missing> = Vec::new();
+        for (kind, why) in wanted.into_iter().filter(|(kind, _)| !self.has(*kind)) {
+            let file = self.where_to_find(kind).filter(|file| missing.iter().all(|it| *it.file != **file));
+            missing.extend(file.map(|file| Missing { file: Redacted::new(&file), why: Redacted::new(why) }));
+        }
         missing
-            .filter_map(|(kind, why)| {
-                Some(Missing { file: Redacted::new(&path_of(kind)?), why: Redacted::new(why) })
-            })
-            .collect()
     }
 
-    fn has(&self, kind: LogKind) -> bool {
-        // A system log can come under any name.
-        let is_systems =
-            |it: &Observation<'_>| it.last.program().is_some_and(|it| it == "systemd" || it == "kernel");
-        self.record.files.iter().any(|file| file.kind == kind)
-            || (kind == LogKind::System
-                && self.observations.iter().any(|it| it.latest.is_some() && is_systems(it)))
+    /// The file that holds a kind of log on this node's system, or the command that prints it.
+    fn where_to_find(&self, kind: LogKind) -> Option<String> {
+        let os = self.node.os.as_deref().unwrap_or_default();
+        let has_only_the_journal = os.contains("Container Linux");
+        let fixed = match kind {
+            LogKind::Windows => r"C:\AzureData\CustomDataSetupScript.log",
+            LogKind::Kubelet if self.is_windows() => r"C:\k\kubelet.err.log",
+            LogKind::Runtime if self.is_windows() => r"C:\k\containerd.err.log",
+            LogKind::Agent if self.is_windows() => r"C:\WindowsAzure\Logs\WaAppAgent.log",
+            LogKind::Cni if self.is_windows() => r"C:\k\azure-vnet.log",
+            _ if self.is_windows() => return None,
+            // Their lines are in the system log too.
+            LogKind::Kubelet | LogKind::Runtime if self.has(LogKind::System) => return None,
+            LogKind::Kubelet => "journalctl -u kubelet",
+            LogKind::Runtime => "journalctl -u containerd",
+            LogKind::System if has_only_the_journal => "journalctl -b",
+            LogKind::Kernel if has_only_the_journal => "journalctl -k",
+            LogKind::System if os.contains("Azure Linux") => "/var/log/messages",
+            LogKind::System => "/var/log/syslog",
+            _ => return first_path_of(kind),
+        };
+        Some(fixed.into())
+    }
+
+    pub(super) fn has(&self, kind: LogKind) -> bool {
+        // A system log can come under any name. What systemd said of one unit, there or in a trace, is none.
+        let is_of_one_unit = |file: &str| {
+            let place = layout::classify(file).place();
+            place.is_some_and(|place| matches!(place.family, "unit-journal" | "units"))
+        };
+        let is_systems = |it: &Observation<'_>| {
+            it.latest.is_some()
+                && it.last.program().is_some_and(|it| it == "systemd" || it == "kernel")
+                && !matches!(it.kind, LogKind::Provision | LogKind::CseOutput)
+                && !is_of_one_unit(&it.last.file)
+        };
+        self.record.files.iter().any(|file| file.kind == kind && !is_of_one_unit(&file.name))
+            || (kind == LogKind::System && self.observations.iter().any(is_systems))
     }
 
     fn overflows(&self) -> impl Iterator<Item = Problem> {
@@ -90,14 +121,8 @@ impl Judge<'_, '_> {
     }
 }
 
-fn path_of(kind: LogKind) -> Option<String> {
-    match kind {
-        LogKind::Windows => Some(r"C:\AzureData\CustomDataSetupScript.log".into()),
-        LogKind::System => Some("/var/log/syslog".into()),
-        _ => {
-            let globs =
-                layout::places().iter().filter(|place| place.kind == kind).flat_map(|place| place.on_node);
-            globs.into_iter().next().map(|glob| format!("/{}", glob.trim_end_matches('*')))
-        }
-    }
+fn first_path_of(kind: LogKind) -> Option<String> {
+    let mut globs =
+        layout::places().iter().filter(|place| place.kind == kind).flat_map(|place| place.on_node);
+    globs.next().map(|glob| format!("/{}", glob.trim_end_matches('*')))
 }

@@ -28,10 +28,11 @@ pub(super) fn describe(identity: &Identity, observations: &Observations<'_>) -> 
     let with_port = |(host, port): &(String, Option<String>)| {
         port.as_ref().map_or(host.clone(), |port| format!("{host}:{port}"))
     };
+    let has_windows_log = observations.iter().any(|it| it.kind == LogKind::Windows);
     Node {
         name: identity.name.as_deref().map(Redacted::new),
         pool: identity.name.as_deref().and_then(pool).map(Redacted::new),
-        os: fact("os"),
+        os: fact("os").or_else(|| has_windows_log.then(|| Redacted::new("Windows"))),
         image: fact("image"),
         kernel: fact("kernel"),
         kubernetes: fact("kubernetes"),
