@@ -129,6 +129,29 @@ fn a_failing_journalctl_is_a_loss() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn state_is_taken_from_a_live_node_alone_and_no_command_can_stall_it() {
+    let (fake, root) = (Fake::with_ssh("exec sh"), healthy_node());
+    for program in ["ip", "systemctl", "sysctl", "cat", "crictl", "iptables", "nft", "conntrack"] {
+        fake.program(program, &format!("echo \"{program} $*\" >>'{}'", fake.path("ran").display()));
+    }
+    fake.program("df", "[ \"$1\" = -ilP ] || echo '/dev/root 900 900 0 100% /'");
+    fake.program("ss", "exec sleep 600");
+    assert_eq!(report(&fake.capture(&root, &["node"]))["verdict"], "healthy");
+    assert!(!fake.path("ran").exists());
+
+    symlink("/proc", root.path().join("proc")).unwrap();
+    let captured = report(&fake.capture(&root, &["node", "--save", "node.zip"]));
+    assert_eq!(captured["causes"][0]["rule"], "disk.no-space-left");
+    assert_eq!(captured["coverage"]["problems"][0]["what"], "its command took too long, and was stopped");
+    assert_alike(&captured, &local(fake.path("node.zip")));
+    let ran = fs::read_to_string(fake.path("ran")).unwrap();
+    assert!(ran.contains("crictl pods -o json"), "{ran}");
+    // This root shows no loaded module.
+    assert!(["nft ", "conntrack -S", "iptables -L"].iter().all(|command| !ran.contains(command)), "{ran}");
+}
+
+#[test]
 fn nothing_may_prompt_and_host_keys_stay_checked() {
     let (fake, root) = (Fake::with_ssh("echo \"$*\" >ssh.txt; exec sh"), healthy_node());
     fake.program("id", "echo 1000");

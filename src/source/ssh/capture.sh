@@ -1,6 +1,6 @@
 # shellcheck shell=sh disable=SC2154
 # Writes a node's logs to stdout, and nothing anywhere else. script.rs puts these before it:
-#   root, mark, file_bytes, total_bytes, journal_entries, journal_seconds
+#   root, mark, file_bytes, total_bytes, journal_entries, journal_seconds, state_bytes, state_seconds
 #   small_logs, large_logs, journal_files: functions that call `walk WEIGHT GLOB` for each known place
 # frames.rs describes the output. Names are paths from the root, which is the working directory.
 
@@ -120,6 +120,44 @@ send_entries() {
     [ -z "$failed" ] || lose journalctl "$name"
 }
 
+# Sends what the command after $1 prints, errors included, as the log collector does.
+send_output() {
+    name=$1 weight=minor
+    shift
+    command -v "$1" >/dev/null || return 0
+    frame file entries "$state_bytes" "$name"
+    status=$({ { echo; timeout -s KILL "$state_seconds" "$@" 2>&1; echo $? >&4; } | tail -c "$state_bytes" >&3; } 4>&1)
+    [ "$status" != 137 ] || lose slow "$name"
+}
+
+has_module() { [ -d "sys/module/$1" ]; }
+
+# The commands tell of the machine that runs them, so they are left out for a mounted disk or a copy.
+send_state() {
+    # shellcheck disable=SC3013
+    [ -n "$in_time" ] && [ proc/uptime -ef /proc/uptime ] || return 0
+    PATH=$PATH:/usr/sbin:/sbin:/usr/local/bin:/opt/bin
+    for file in uptime loadavg meminfo mounts version; do send_output proc/$file cat proc/$file; done
+    send_output collect/du_bytes.txt df -lP
+    send_output collect/du_inodes.txt df -ilP
+    send_output collect/crictl_version.txt crictl version
+    for list in info pods ps images imagefsinfo; do send_output collect/crictl_$list.json crictl $list -o json; done
+    for list in addr route neighbor; do send_output collect/ip_4_$list.json ip -4 -d -j $list show; done
+    for list in link rule; do send_output collect/ip_$list.json ip -d -j $list show; done
+    send_output collect/systemctl-status.txt systemctl status --all --full --no-pager '*.service'
+    send_output collect/ss_stats.txt ss -s
+    # Other settings hold keys.
+    send_output collect/sysctl.txt sysctl -e fs.file-nr fs.file-max net.ipv4.ip_forward \
+        net.netfilter.nf_conntrack_count net.netfilter.nf_conntrack_max
+    # Each of these would load its kernel module, which is a change.
+    has_module nf_conntrack_netlink && send_output collect/conntrack_stats.txt conntrack -S
+    has_module nf_tables && send_output collect/nftables.txt nft -n list ruleset
+    case $(timeout -s KILL "$state_seconds" iptables --version) in
+        *nf_tables*) has_module nf_tables ;;
+        *) has_module iptable_filter ;;
+    esac && send_output collect/iptables.txt iptables -L -vn --line-numbers
+}
+
 main() {
     export LC_ALL=C
     frame begin
@@ -139,6 +177,7 @@ main() {
     visit=send; large_logs
     [ -n "$has_syslog" ] || send_entries journal.log _TRANSPORT=kernel + SYSLOG_IDENTIFIER=systemd
     visit=send_unopened_journal; journal_files
+    send_state
     frame end
 }
 

@@ -37,7 +37,7 @@ pub(super) enum Part {
     Whole,
     Head,
     Tail,
-    /// The output of `journalctl`, after an empty line.
+    /// A command's output, after an empty line.
     Entries,
 }
 

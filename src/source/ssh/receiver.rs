@@ -142,6 +142,7 @@ impl<'a> Receiver<'a> {
             "special" => "it is a pipe, socket or device",
             "vanished" => "it vanished before it could be read",
             "journalctl" => "journalctl failed or took too long, so entries may be missing",
+            "slow" => "its command took too long, and was stopped",
             "budget" => "the capture had no room left for it; run aks-triage on the node to read it all",
             _ => "it was not captured",
         };

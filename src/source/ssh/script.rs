@@ -10,18 +10,23 @@ use crate::rules::schema::LogKind;
 pub(super) struct Bounds {
     /// Of one file, or one query of the journal.
     pub file_bytes: u64,
-    /// Of all files together. The journal's three queries come on top.
+    /// Of all files together. The journal's three queries and the node's state come on top.
     pub total_bytes: u64,
     /// Of one query of the journal.
     pub journal_entries: u64,
 }
+
+/// More than the commands that `capture.sh` runs for the node's state.
+const STATE_COMMANDS: u64 = 30;
+/// Of the output of one of them.
+const STATE_BYTES: u64 = 10 << 20;
 
 impl Bounds {
     pub const USUAL: Self = Self { file_bytes: 32 << 20, total_bytes: 256 << 20, journal_entries: 100_000 };
 
     /// More than the script ever writes, with room for frames and a login banner.
     pub fn most_output(self) -> u64 {
-        self.total_bytes + 3 * self.file_bytes + (16 << 20)
+        self.total_bytes + 3 * self.file_bytes + STATE_COMMANDS * STATE_BYTES + (16 << 20)
     }
 }
 
@@ -31,11 +36,14 @@ pub(super) fn capture(root: &str, mark: &str, bounds: Bounds, timeout: Duration)
     let Bounds { file_bytes, total_bytes, journal_entries } = bounds;
     // A journalctl that hangs must leave time for the files.
     let journal_seconds = (timeout.as_secs() / 4).max(1);
+    // crictl gives up by itself after two seconds, and then says why.
+    let state_seconds = (timeout.as_secs() / STATE_COMMANDS).clamp(3, 10);
     let places = || layout::places().iter().filter(|place| *place != layout::journal());
     let is_small = |place: &&Place| place.kind != LogKind::Kubelet;
     let script = [
         format!("root={} mark={mark} file_bytes={file_bytes} total_bytes={total_bytes}\n", quoted(root)),
         format!("journal_entries={journal_entries} journal_seconds={journal_seconds}\n"),
+        format!("state_bytes={STATE_BYTES} state_seconds={state_seconds}\n"),
         walker("small_logs", places().take_while(is_small)),
         walker("large_logs", places().skip_while(is_small)),
         walker("journal_files", [layout::journal()].into_iter()),
