@@ -6,9 +6,9 @@ use super::roster::pool;
 use crate::redact::Redacted;
 use crate::report::Node;
 use crate::rules::schema::{LogKind, names, template};
-use crate::scan::Example;
+use crate::scan::{Example, NodeRecord};
 
-pub(super) fn describe(identity: &Identity, observations: &Observations<'_>) -> Node {
+pub(super) fn describe(record: &NodeRecord, identity: &Identity, observations: &Observations<'_>) -> Node {
     let mut lines: Vec<_> = observations.current(names::NODE_FACT).collect();
     // A configuration file beats a log, and a later line an earlier one.
     lines.sort_by_key(|it| {
@@ -28,7 +28,7 @@ pub(super) fn describe(identity: &Identity, observations: &Observations<'_>) -> 
     let with_port = |(host, port): &(String, Option<String>)| {
         port.as_ref().map_or(host.clone(), |port| format!("{host}:{port}"))
     };
-    let has_windows_log = observations.iter().any(|it| it.kind == LogKind::Windows);
+    let has_windows_log = record.files.iter().any(|file| file.kind == LogKind::Windows);
     Node {
         name: identity.name.as_deref().map(Redacted::new),
         pool: identity.name.as_deref().and_then(pool).map(Redacted::new),

@@ -126,8 +126,8 @@ send_output() {
     shift
     command -v "$1" >/dev/null || return 0
     frame file entries "$state_bytes" "$name"
-    status=$({ { echo; timeout -s KILL "$state_seconds" "$@" 2>&1; echo $? >&4; } | tail -c "$state_bytes" >&3; } 4>&1)
-    [ "$status" != 137 ] || lose slow "$name"
+    status=$({ { echo; timeout -k 1 "$state_seconds" "$@" 2>&1; echo $? >&4; } | tail -c "$state_bytes" >&3; } 4>&1)
+    case $status in 124 | 137 | 143) lose slow "$name" ;; esac
 }
 
 has_module() { [ -d "sys/module/$1" ]; }
@@ -152,7 +152,7 @@ send_state() {
     # Each of these would load its kernel module, which is a change.
     has_module nf_conntrack_netlink && send_output collect/conntrack_stats.txt conntrack -S
     has_module nf_tables && send_output collect/nftables.txt nft -n list ruleset
-    case $(timeout -s KILL "$state_seconds" iptables --version) in
+    case $(timeout -k 1 "$state_seconds" iptables --version) in
         *nf_tables*) has_module nf_tables ;;
         *) has_module iptable_filter ;;
     esac && send_output collect/iptables.txt iptables -L -vn --line-numbers
