@@ -90,6 +90,8 @@ fn assert_lost(report: &Value, words: &str) {
 
 #[track_caller]
 fn assert_advises(output: &Output, words: &str) {
-    assert_eq!((output.status.code(), &output.stdout[..]), (Some(2), &b""[..]), "{}", stderr(output));
+    assert_eq!(output.status.code(), Some(2), "{}", stderr(output));
+    // Asked for JSON, it gives the error there too, and no report.
+    assert!(output.stdout.is_empty() || report(output)["error"].as_str().unwrap().contains(words));
     assert!(stderr(output).contains(words), "{}", stderr(output));
 }

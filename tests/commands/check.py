@@ -14,9 +14,11 @@ from suggestions import Suggestion
 
 # Programs of a node whose help is not at hand, or lists no options. Only the shell's syntax is checked for them.
 UNCHECKED = set(
-    "aks-engine aks-triage apt apt-cache apt-get apt-mark awk cd chronyc cloud-init clusterctl command containerd "
-    "crictl ctr dnf docker dpkg echo etcd etcdctl find iostat jq kubelet ldconfig lsmod lspci modinfo modprobe "
-    "mount nc netplan networkctl nslookup nvidia-smi oras resolvectl runc sshd tdnf timedatectl ufw waagent xargs".split()
+    "aks-engine aks-triage apt apt-cache apt-get apt-mark awk cd chronyc cloud-init clusterctl command "
+    "containerd crictl ctr dnf docker dpkg echo etcd etcdctl find ibstat iostat iptables-legacy-save "
+    "iptables-nft-save iptables-save jq kubelet ldconfig lsmod lspci modinfo modprobe mokutil mount nc netplan "
+    "networkctl nslookup nvidia-smi oras resolvectl runc sshd systemd-sysext tdnf timedatectl ufw waagent "
+    "xargs".split()
 )
 CHECKED = {"az", "kubectl", "openssl", *help_texts.HELP}
 
