@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-# Keys whose whole value is a command. In any other text, a command stands between backticks.
+# Keys whose whole value is a command.
 COMMAND_KEYS = {"next_check", "command"}
 # Keys that hold what logs say, and no advice.
 LOG_KEYS = {"patterns", "unless", "matches", "rejects", "wording", "words"}
@@ -31,7 +31,13 @@ def in_file(path: Path) -> Iterator[Suggestion]:
                 if key in COMMAND_KEYS:
                     yield Suggestion(where, text, in_prose=False)
                 elif isinstance(text, str) and key not in LOG_KEYS:
-                    yield from (Suggestion(where, it, in_prose=True) for it in re.findall(r"`([^`]+)`", text))
+                    yield from (Suggestion(where, it, in_prose=True) for it in in_sentence(text))
+
+
+def in_sentence(text: str) -> list[str]:
+    """What stands between backticks, and the `az` commands that stand bare."""
+    bare = re.findall(r"\baz (?:aks|vm|vmss) [a-z-]+(?: --[\w-]+)*", re.sub(r"`[^`]+`", "", text))
+    return re.findall(r"`([^`]+)`", text) + bare
 
 
 def filled(text: str) -> str:
