@@ -55,6 +55,7 @@ impl Judge<'_, '_> {
         let began = self.onset.or(ranked.first().and_then(Ranked::finding).and_then(|it| it.first_time()));
         let time = match self.outcome.failure {
             Some(_) => self.outcome.ended.or(self.outcome.started).or(began),
+            None if ranked.first().and_then(Ranked::finding).is_some_and(|it| it.lead.is_state()) => began,
             None => began.or(self.outcome.started),
         };
         Report {

@@ -67,9 +67,11 @@ impl<'o, 'a> Judge<'o, 'a> {
             .rules_fired_by(self.observations.iter().map(|it| it.name))
             .flat_map(|it| self.findings_of(it))
             .collect();
+        super::snapshot::join_with_logs(&mut findings);
         let counted: Vec<_> = findings.iter().filter(|it| it.standing.counts()).cloned().collect();
         for finding in findings
             .iter_mut()
+            .filter(|it| !it.lead.is_state())
             .filter(|it| matches!(it.standing, Standing::Brief | Standing::Stopped | Standing::OffPath))
         {
             // A line that counts in general terms counts for what it specifically says.

@@ -81,7 +81,7 @@ impl<'a> Case<'a> {
         let outcome = Outcome::of(record, rules, share, clock);
         let identity = &Identity::of(record, rules, share, &outcome, clock);
         let observations = Observer { record, rules, clock, share, identity, outcome: &outcome }.observe();
-        let (node, end) = (machine::describe(identity, &observations), end_of(&observations));
+        let (node, end) = (machine::describe(record, identity, &observations), end_of(&observations));
         Self { record, rules, clock, observations, end, outcome, node }
     }
 
@@ -165,7 +165,7 @@ impl<'o, 'a> Judge<'o, 'a> {
             provisioning_failed: self.outcome.failure.is_some(),
             trouble: causes.iter().filter_map(gravest_scope).min(),
             has_run: self.life.has_run(),
-            cannot_join: self.life.never_joined || self.life.lost_at_reboot,
+            cannot_join: (self.life.never_joined && !self.has_only_state()) || self.life.lost_at_reboot,
             is_ready: self.life.is_ready,
             is_in_outage: self.onset.is_some() || self.life.down.is_some(),
             is_flapping: self.is_flapping,

@@ -26,6 +26,7 @@ mod proof;
 mod rank;
 mod reading;
 mod roster;
+mod snapshot;
 mod standing;
 mod timeline;
 mod unexplained;

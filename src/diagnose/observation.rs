@@ -149,7 +149,8 @@ impl<'a> Observations<'a> {
     /// As they stood at `time`. Lines with no time cannot be placed, so the caller says which stay.
     pub(super) fn until(&self, time: Time, keeps_undated: impl Fn(&Observation<'_>) -> bool) -> Self {
         let then = |it: &Observation<'a>| {
-            if it.history.is_some() { it.until(time) } else { keeps_undated(it).then(|| it.clone()) }
+            let stays = !it.is_state() && keeps_undated(it);
+            if it.history.is_some() { it.until(time) } else { stays.then(|| it.clone()) }
         };
         Self { all: self.all.iter().filter_map(then).collect() }
     }

@@ -30,6 +30,7 @@ pub(super) enum Standing<'a> {
     Cleared(&'a str),
     TooRecent,
     Starting,
+    NotSetUp,
     Brief,
     Stopped,
     OffPath,
@@ -88,7 +89,7 @@ impl Standing<'_> {
         match self {
             Self::OnFailedPath | Self::Uncleared | Self::Persists | Self::NearOutage | Self::LastWord => None,
             Self::ImageBuild => Some(Dismissal::ImageBuild),
-            Self::TooRecent | Self::Starting | Self::OffPath => Some(Dismissal::Harmless),
+            Self::TooRecent | Self::Starting | Self::NotSetUp | Self::OffPath => Some(Dismissal::Harmless),
             _ => Some(Dismissal::Recovered),
         }
     }
@@ -115,6 +116,7 @@ impl fmt::Display for Standing<'_> {
             Self::Cleared(_) => "The same thing worked later.",
             Self::TooRecent => "The logs end before they could show whether it cleared.",
             Self::Starting => "Every node prints this while it starts, and here it did not persist.",
+            Self::NotSetUp => "Every node is in this state until it has been provisioned and has started.",
             Self::Brief => "It did not persist.",
             Self::Stopped => "It stopped, and the logs go on without it.",
             Self::OffPath => "It lies on no path that failed; healthy nodes log it too.",

@@ -29,6 +29,7 @@ impl<'o, 'a> Judge<'o, 'a> {
             (ready.latest.is_some() || ready.last.age.is_some()) && ready.is_after(observation)
         });
         match observation.origin {
+            _ if observation.is_state() => None,
             Origin::ImageBuild => Some(Standing::ImageBuild),
             Origin::EarlierRun => Some(Standing::EarlierRun),
             Origin::Passed if !is_fatal || self.outcome.failure.is_none() => Some(Standing::Passed),
@@ -58,7 +59,8 @@ impl<'o, 'a> Judge<'o, 'a> {
         observation: &Observation<'_>,
     ) -> Option<&'o Observation<'a>> {
         let mut successes = rule.cleared_by.iter().flat_map(|name| self.observations.current(name));
-        successes.find(|it| it.is_after(observation) && it.shares_subject_with(observation))
+        let is_later = |it: &Observation<'_>| it.is_after(observation) || self.state_refutes(it, observation);
+        successes.find(|it| is_later(it) && it.shares_subject_with(observation))
     }
 
     /// A console gives no dates. It can show a later boot itself, or repeat a line that another log dates.
@@ -83,6 +85,9 @@ impl<'o, 'a> Judge<'o, 'a> {
         let (rule, lead) = (finding.rule, finding.lead);
         if rule.scope == Scope::Workload {
             return Standing::Uncleared;
+        }
+        if lead.is_state() {
+            return self.weigh_state(rule);
         }
         // A workload can name any host, and fail to reach it, on a node that is well.
         let is_optional = lead.fact("role").is_some_and(|role| !self.rules.roles.is_essential(&role));
@@ -161,6 +166,7 @@ impl<'o, 'a> Judge<'o, 'a> {
         if self.life.has_run() {
             kind == Kind::State
                 && quiet <= LONGEST_SILENCE
+                && !self.has_only_state()
                 && !self.life.ran_pods.is_some_and(|it| it.is_after(lead))
         } else {
             let has_got_further =

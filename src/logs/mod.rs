@@ -12,6 +12,7 @@ pub(crate) mod nodes;
 pub(crate) mod records;
 pub(crate) mod sniff;
 mod source_lines;
+pub(crate) mod state;
 mod time;
 pub(crate) mod trace;
 mod zone;

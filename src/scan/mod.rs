@@ -13,6 +13,7 @@ mod run;
 mod samples;
 mod sighting;
 mod spans;
+mod state;
 mod steps;
 mod stream;
 mod tally;
@@ -143,6 +144,7 @@ struct Findings {
     /// Stray files that tell of no run, as one story: there can be thousands.
     notes: Mutex<Option<Story>>,
     problems: Mutex<Vec<Problem>>,
+    state: Mutex<state::StateFiles>,
     memo: Memo,
 }
 
@@ -186,6 +188,7 @@ impl Scan<'_> {
                 losses.into_iter().map(|it| Problem { file: Redacted::new(&full_name(&it.file)), ..it }),
             );
         }
+        self.count_state(&findings);
         problems.append(&mut findings.problems.lock());
         problems.sort();
         let mut record = NodeRecord {

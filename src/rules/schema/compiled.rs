@@ -59,7 +59,7 @@ pub(crate) struct LogKinds(u32);
 impl LogKinds {
     fn of(signal: &Signal) -> Self {
         let named = signal.logs.iter().fold(0, |bits, kind| bits | 1 << *kind as u32);
-        let usual = !(1 << LogKind::Config as u32);
+        let usual = !(1 << LogKind::Config as u32 | 1 << LogKind::State as u32);
         Self(1 << LogKind::Message as u32 | if signal.logs.is_empty() { usual } else { named })
     }
 

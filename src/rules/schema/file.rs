@@ -75,7 +75,7 @@ pub(crate) struct Signal {
     /// Signals that take precedence where their match overlaps this one's.
     #[serde(default)]
     pub yields_to: Vec<String>,
-    /// The logs to look in; by default all but `config`. Pasted text is always searched.
+    /// The logs to look in; by default all but `config` and `state`. Pasted text is always searched.
     #[serde(default)]
     pub logs: Vec<LogKind>,
     /// If the line's prefix names a program, it must be one of these. `*` is a wildcard.

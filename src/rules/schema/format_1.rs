@@ -108,6 +108,7 @@ impl From<OldRule> for Rule {
             },
             tier: old.tier,
             when: old.when,
+            confirms: Vec::new(),
             patterns: old.patterns,
             unless: old.unless,
             logs: old.logs,

@@ -119,6 +119,8 @@ pub enum LogKind {
     Handler,
     /// resolv.conf, os-release, hostname and the kubelet's flags: facts, never events.
     Config,
+    /// The collector's listings of disks, pods, routes and units, as one line of facts for each thing.
+    State,
     /// A pasted error or excerpt. Every signal applies to it.
     Message,
 }

@@ -62,6 +62,8 @@ pub(crate) mod names {
 
     /// Facts about the machine.
     pub(crate) const NODE_FACT: &str = "node.fact";
+    /// The `seconds` from the boot to when the node's state was saved.
+    pub(crate) const UPTIME: &str = "node.uptime";
     pub(crate) const BOOTED: &str = "node.booted";
     pub(crate) const SHUTTING_DOWN: &str = "node.shutting-down";
     /// A sign, in one boot, that the one before it ended with no shutdown.

@@ -55,6 +55,10 @@ pub(crate) struct Rule {
     /// only findings about that host, unless it is the proxy.
     #[serde(default)]
     pub explains: Vec<String>,
+    /// For a rule about state files: rules that find the same fault in the logs. If one of them counts, this
+    /// rule's line is quoted with it, and gives no cause of its own. `*` is a wildcard.
+    #[serde(default)]
+    pub confirms: Vec<String>,
     /// The most that the finding may claim; `medium` suits an inference.
     pub confidence: Option<Confidence>,
     /// The fact that the finding is about. Each value is a finding of its own, and an incident in a batch.
@@ -107,6 +111,7 @@ impl Rule {
             lasts: None,
             cleared_by: Vec::new(),
             explains: Vec::new(),
+            confirms: Vec::new(),
             confidence: None,
             subject: None,
             title: String::new(),

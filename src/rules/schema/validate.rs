@@ -110,6 +110,9 @@ fn references(rule: &Rule, offered: &BTreeMap<&str, Facts>, catalogue: &Catalogu
     if let Some(pattern) = rule.explains.iter().find(|pattern| !ids().any(|id| glob(pattern, id))) {
         return Err(format!("it explains '{pattern}', but no rule has such an id"));
     }
+    if let Some(pattern) = rule.confirms.iter().find(|pattern| !ids().any(|id| glob(pattern, id))) {
+        return Err(format!("it confirms '{pattern}', but no rule has such an id"));
+    }
     if rule.when.iter().any(retired) {
         // The facts left with the signal that was switched off; the rule stays valid and silent.
         return Ok(());

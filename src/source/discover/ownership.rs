@@ -11,7 +11,7 @@ use crate::layout::{self, Place};
 use crate::rules::schema::{LogKind, glob};
 
 /// Where collectors put what has no path on the node.
-const COLLECTOR_FOLDERS: [&str; 5] = ["collect", "containers", "daemons", "nodelogs", "systemlogs"];
+const COLLECTOR_FOLDERS: [&str; 6] = ["collect", "containers", "daemons", "nodelogs", "proc", "systemlogs"];
 
 /// How many of the folders around a log are part of the node: 2 for `node-1/azure/aks/provision.json`.
 pub(super) fn levels_up(log: &Path, place: &Place) -> usize {
