@@ -245,7 +245,8 @@ impl<'a> Reader<'a> {
         let is_worth_a_look =
             self.log.kind == LogKind::Message || self.log.compares || errors::may_be_error(message);
         let hinted = || (self.log.kind == LogKind::Message).then(|| errors::hinted(message))?;
-let severity = is_worth_a_look.then(|| errors::explicit(spot.header.program, message).or_else(hinted)).flatten();
+        let severity =
+            is_worth_a_look.then(|| errors::explicit(spot.header.program, message).or_else(hinted)).flatten();
         let is_kept = match self.log.kind {
             LogKind::Config => false,
             _ if self.log.compares => severity.is_some() || is_output,

@@ -64,10 +64,10 @@ impl Scan<'_> {
             Log { rules: self.rules, memo: &findings.memo, compares: self.compares, file, kind, family };
         if is_narrative {
             let stories = stories(&log, first, &mut chunks)?;
-            findings.stories.lock().extend(stories.into_iter().map(|story| {
+            for story in stories {
                 let opening = if stray { String::new() } else { story.opening };
-                Story { stray, opening, ..story }
-            }));
+                findings.add(Story { stray, opening, ..story }, self.rules);
+            }
         } else {
             bulk::scan(&log, first, &mut chunks, &findings.tallies);
         }

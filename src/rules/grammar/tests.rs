@@ -6,7 +6,7 @@ use crate::rules::schema::grammar::Scope;
 use crate::rules::schema::{Category, template};
 
 fn rules() -> Rules {
-    Rules::with_examples::<&str>(&[]).unwrap()
+    Rules::builtin().unwrap()
 }
 
 /// The title, fixes and next check for `message`, with its facts filled in.
