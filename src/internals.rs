@@ -80,3 +80,10 @@ pub fn records(mut bytes: &[u8]) -> io::Result<(Vec<u8>, Vec<u64>)> {
     let origins = text.source_lines(lines.clone());
     Ok((plain, lines.map(|line| origins.of(line)).collect()))
 }
+
+/// Reads `text` as every state file at once, and gives the part of it that proves each thing.
+pub fn state(text: &str) -> Vec<std::ops::Range<usize>> {
+    let families = crate::layout::state::STATE.iter().map(|place| place.family);
+    let snapshot = crate::logs::state::Snapshot(families.clone().map(|family| (family, text)).collect());
+    families.filter_map(|family| snapshot.things(family)).flatten().map(|thing| thing.proof).collect()
+}

@@ -55,6 +55,8 @@ pub struct Options {
     /// Swap the customer's names, ids and addresses for stable aliases.
     pub anonymize: bool,
     pub(crate) window: window::Window,
+    /// Keep the lines around every quote, and not only around a cause's. A page can fold them away.
+    pub(crate) all_neighbours: bool,
 }
 
 /// Diagnoses the node that `inputs` together describe. If they speak of several, the report is about the
@@ -77,15 +79,23 @@ fn examine(
     let record = scan.node(inputs)?;
     let baseline =
         options.baseline.as_ref().map(|input| scan.node(std::slice::from_ref(input))).transpose()?;
-    let mut report = diagnose::Diagnosis::of(&record, rules, options.window)?.report(baseline.as_ref());
+    let mut report = diagnosis(&record, rules, options)?.report(baseline.as_ref());
     repair::complete(&mut report, &record, rules);
     Ok((report, record))
+}
+
+fn diagnosis<'a>(
+    record: &'a scan::NodeRecord,
+    rules: &'a Rules,
+    options: &Options,
+) -> Result<diagnose::Diagnosis<'a>, Error> {
+    Ok(diagnose::Diagnosis::of(record, rules, options.window)?.with_all_neighbours(options.all_neighbours))
 }
 
 /// A whole report for each node that `inputs` speak of.
 fn diagnose_each(inputs: &[Input], rules: &Rules, options: &Options) -> Result<Vec<report::Report>, Error> {
     let record = scan::Scan { rules, limits: &options.limits, compares: false }.node(inputs)?;
-    let mut reports = diagnose::Diagnosis::of(&record, rules, options.window)?.each();
+    let mut reports = diagnosis(&record, rules, options)?.each();
     reports.iter_mut().for_each(|report| repair::complete(report, &record, rules));
     Ok(reports)
 }

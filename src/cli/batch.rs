@@ -83,7 +83,7 @@ pub(super) fn diagnose_all(
     output: &mut FleetOutput,
     common: &Common,
 ) -> Result<bool, Failure> {
-    let options = Options { anonymize: false, ..common.options() };
+    let options = Options { anonymize: false, all_neighbours: false, ..common.options() };
     let bar = progress_bar(share.jobs.len(), common);
     let mut skipped = Vec::new();
     let prepare = |entry| sieve.prepare(Entry { shard: share.mark, ..entry });

@@ -93,7 +93,8 @@ impl Common {
             max_line: self.max_line.unwrap_or(usual.max_line),
         };
         let baseline = self.baseline.as_deref().map(input);
-        Options { limits, baseline, anonymize: self.anonymize, window: self.window() }
+        let all_neighbours = self.format == Format::Html;
+        Options { limits, baseline, anonymize: self.anonymize, window: self.window(), all_neighbours }
     }
 
     pub(super) fn window(&self) -> Window {

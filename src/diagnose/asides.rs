@@ -43,7 +43,7 @@ impl Judge<'_, '_> {
                 continue;
             }
             shown.push(observation.last);
-            let evidence = vec![observation.quote(self.clock, false)];
+            let evidence = vec![observation.quote(self.clock, self.all_neighbours)];
             dismissed.push(Dismissed {
                 rule: Redacted::new(rule),
                 reason,
@@ -72,7 +72,10 @@ impl Judge<'_, '_> {
                 settled.extend(host);
                 let title = Facts::of(observation).prose(proves);
                 if working.iter().all(|known| known.title != title) {
-                    working.push(Working { title, evidence: vec![observation.quote(self.clock, false)] });
+                    working.push(Working {
+                        title,
+                        evidence: vec![observation.quote(self.clock, self.all_neighbours)],
+                    });
                 }
             }
         }

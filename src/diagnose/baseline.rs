@@ -64,7 +64,7 @@ impl<'o, 'a> Judge<'o, 'a> {
         });
         let (mut in_step, mut logged) = (in_step.into_iter(), logged.into_iter());
         let turns = (0..MOST_LINES).flat_map(|_| [in_step.next(), logged.next()]).flatten();
-        turns.take(MOST_LINES).map(|it| it.quote(self.clock, false)).collect()
+        turns.take(MOST_LINES).map(|it| it.quote(self.clock, self.all_neighbours)).collect()
     }
 
     /// Whether the node became Ready after the line's last appearance.

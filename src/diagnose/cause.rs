@@ -151,7 +151,7 @@ impl<'o, 'a> Judge<'o, 'a> {
                         .with_node_facts(&Facts::of(finding.lead))
                         .prose(headline(&finding.rule.title)),
                     cause: cause.rule.clone(),
-                    evidence: vec![finding.lead.quote(self.clock, false)],
+                    evidence: vec![finding.lead.quote(self.clock, self.all_neighbours)],
                 });
             }
         }

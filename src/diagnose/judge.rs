@@ -32,6 +32,8 @@ pub(super) struct Case<'a> {
     pub observations: Observations<'a>,
     /// When its logs end.
     pub end: Option<Time>,
+    /// Quotes that prove no cause keep the lines around them too.
+    pub all_neighbours: bool,
     outcome: Outcome<'a>,
     node: Node,
 }
@@ -55,6 +57,7 @@ pub(super) struct Judge<'o, 'a> {
     pub period: Period,
     pub onset: Option<Time>,
     is_flapping: bool,
+    pub all_neighbours: bool,
     /// The end of the period or of the logs.
     pub now: Option<Time>,
     /// These three are as they stood then.
@@ -82,7 +85,7 @@ impl<'a> Case<'a> {
         let identity = &Identity::of(record, rules, share, &outcome, clock);
         let observations = Observer { record, rules, clock, share, identity, outcome: &outcome }.observe();
         let (node, end) = (machine::describe(record, identity, &observations), end_of(&observations));
-        Self { record, rules, clock, observations, end, outcome, node }
+        Self { record, rules, clock, observations, end, all_neighbours: false, outcome, node }
     }
 
     pub(super) fn now(&self, period: Period) -> Option<Time> {
@@ -112,6 +115,7 @@ impl<'a> Case<'a> {
             period,
             onset,
             is_flapping,
+            all_neighbours: self.all_neighbours,
             now,
             outcome,
             observations,

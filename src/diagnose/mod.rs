@@ -51,6 +51,7 @@ pub(crate) struct Diagnosis<'a> {
     rules: &'a Rules,
     clock: Clock,
     period: Period,
+    all_neighbours: bool,
 }
 
 impl<'a> Diagnosis<'a> {
@@ -59,7 +60,11 @@ impl<'a> Diagnosis<'a> {
         let period = window
             .period(clock.extent(record))
             .map_err(|why| Error::Window { input: Redacted::new(&record.input), why: Redacted::new(&why) })?;
-        Ok(Self { record, rules, clock, period })
+        Ok(Self { record, rules, clock, period, all_neighbours: false })
+    }
+
+    pub(crate) fn with_all_neighbours(self, all_neighbours: bool) -> Self {
+        Self { all_neighbours, ..self }
     }
 
     /// The worst node's report, with every node's answer if there are several.
@@ -125,7 +130,9 @@ impl<'a> Diagnosis<'a> {
     }
 
     fn case(&self, share: &Share) -> Case<'a> {
-        Case::of(self.record, self.rules, self.clock, share)
+        let mut case = Case::of(self.record, self.rules, self.clock, share);
+        case.all_neighbours = self.all_neighbours;
+        case
     }
 }
 

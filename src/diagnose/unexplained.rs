@@ -111,7 +111,7 @@ impl<'o, 'a> Judge<'o, 'a> {
         let entry = |line: &'o Observation<'a>| {
             let speaker = || Some(self.read(line)?.speaker.clone()?.into());
             let program = line.last.program().or_else(speaker).map(|name| Redacted::new(&name));
-            Unexplained { program, evidence: line.quote(self.clock, false) }
+            Unexplained { program, evidence: line.quote(self.clock, self.all_neighbours) }
         };
         lines.into_iter().take(MOST_SHOWN).map(entry).collect()
     }

@@ -1,7 +1,7 @@
 //! Which file is which log, told by its path in any bundle layout.
 
 mod pattern;
-mod state;
+pub(crate) mod state;
 mod table;
 #[cfg(test)]
 mod tests;

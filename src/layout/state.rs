@@ -9,7 +9,7 @@ const fn state(family: &'static str, names: &'static [&'static str]) -> Place {
 }
 
 /// A name that people give to other files too needs its folder.
-pub(super) static STATE: &[Place] = &[
+pub(crate) static STATE: &[Place] = &[
     state("uptime", &["proc/uptime"]),
     state("meminfo", &["proc/meminfo"]),
     state("loadavg", &["proc/loadavg"]),

@@ -4,13 +4,14 @@ use super::machine::Machine;
 use crate::redact::Redacted;
 use crate::report::{Action, Cause, Confidence, Risk};
 use crate::rules::Rules;
+use crate::rules::schema::grammar::Product;
 use crate::rules::schema::{self, Trait, glob};
 
 const HOLDS_ETCD: &str = "This node holds etcd: keep its disks, and change one control-plane node at a time.";
 
 pub(super) fn add(cause: &mut Cause, machine: &Machine, rules: &Rules) {
     if machine.has(Trait::ControlPlane) {
-        spare_etcd(cause);
+        spare_etcd(cause, rules);
     }
     let fix = cause.fix.iter().map(|it| it.to_ascii_lowercase()).collect::<Vec<_>>().join("\n");
     let mut chosen: Vec<&schema::Action> = Vec::new();
@@ -50,10 +51,16 @@ fn suits(action: &schema::Action, cause: &Cause, machine: &Machine) -> bool {
 }
 
 /// Rules are written for nodes that can be thrown away. A control-plane node cannot.
-fn spare_etcd(cause: &mut Cause) {
+fn spare_etcd(cause: &mut Cause, rules: &Rules) {
     let mut changed = false;
-    for fix in cause.fix.iter_mut().filter(|fix| advises(&fix.to_ascii_lowercase(), "reimage")) {
-        let mut text = fix.to_string();
+    for fix in &mut cause.fix {
+        // Each product has its own words for throwing a node away.
+        let in_common_words =
+            |text: String, product: &Product| text.replace(&product.replace, "reimage the node");
+        let mut text = rules.catalogue.grammar.products.iter().fold(fix.to_string(), in_common_words);
+        if !advises(&text.to_ascii_lowercase(), "reimage") {
+            continue;
+        }
         for (reimage, repair) in [("reimage", "repair"), ("Reimage", "Repair")] {
             for object in [" the node", " this node", " that node", " it"] {
                 text = text.replace(&format!("{reimage}{object}"), &format!("{repair}{object} in place"));

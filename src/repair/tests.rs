@@ -53,28 +53,21 @@ fn a_value_that_is_ambiguous_or_misshapen_stays_a_placeholder() {
         let text = format!("{blocked}\nKUBELET_NODE_LABELS=kubernetes.azure.com/cluster={group},a=b\n");
         commands(&examine(&text).0)[0].to_owned()
     };
-    assert_eq!(
-        command("MC_shop-rg_shop_westeurope"),
-        "az aks nodepool update -g shop-rg --cluster-name shop -n web"
-    );
-    assert_eq!(
-        command("MC_--yes_shop_westeurope"),
-        "az aks nodepool update -g <RESOURCE_GROUP> --cluster-name shop -n web"
-    );
+    assert_eq!(command("MC_shop-rg_shop_westeurope"), "az aks update -g shop-rg -n shop");
+    assert_eq!(command("MC_--yes_shop_westeurope"), "az aks update -g <RESOURCE_GROUP> -n shop");
     for group in ["MC_shop_rg_shop_westeurope", "MC_$(reboot)_shop_westeurope"] {
-        assert_eq!(
-            command(group),
-            "az aks nodepool update -g <RESOURCE_GROUP> --cluster-name <CLUSTER> -n web"
-        );
+        assert_eq!(command(group), "az aks update -g <RESOURCE_GROUP> -n <CLUSTER>");
     }
 }
 
 #[test]
 fn a_control_plane_node_is_never_told_to_reimage() {
-    let says_reimage =
-        |node| serde_json::to_string(&bad_flag_on(node, "").causes).unwrap().contains("eimage");
-    assert!(says_reimage("k8s-agent-12345678-0") && says_reimage("aks-master-12345678-vmss000000"));
-    assert!(!says_reimage("k8s-master-12345678-0"));
+    let says = |node, words| serde_json::to_string(&bad_flag_on(node, "").causes).unwrap().contains(words);
+    assert!(
+        says("k8s-agent-12345678-0", "delete the VM") && says("aks-master-12345678-vmss000000", "eimage")
+    );
+    let master = |words| says("k8s-master-12345678-0", words);
+    assert!(!master("eimage") && !master("delete the VM") && master("repair the node in place"));
 }
 
 #[test]
@@ -102,10 +95,7 @@ fn aliases_reach_the_commands() {
     let blocked = "Mar  4 10:00:10 aks-web-12345678-vmss000001 containerd[7]: Get https://mcr.microsoft.com/v2/: dial tcp 192.0.2.7:443: i/o timeout";
     let report = crate::anonymize::anonymize(examine(&format!("{blocked}\n{LABELS}\n")).0);
     let json = serde_json::to_string(&report).unwrap();
-    assert!(
-        json.contains("az aks nodepool update") && !json.contains("shop") && !json.contains("-n web"),
-        "{json}"
-    );
+    assert!(json.contains("az aks update") && !json.contains("shop") && !json.contains("=web"), "{json}");
 }
 
 #[test]

@@ -17,7 +17,8 @@ fn examples_in_the_guide() -> String {
 
 #[test]
 fn the_guides_examples_work() {
-    let folder = folder_with(&examples_in_the_guide());
+    let switched_off = "[[rule]]\nid = 'dns.localdns-unhealthy'\nenabled = false";
+    let folder = folder_with(&(examples_in_the_guide() + switched_off));
     let rules = ["--rules", text_of(folder.path())];
     let tested = finish(command().args(rules).args(["rules", "test"]));
     assert!(!tested.stdout.contains("mine.toml"), "{}", tested.stdout);
@@ -41,7 +42,7 @@ fn a_failing_example_fails_the_test() {
     let run = run(&["rules", "test", "--rules", text_of(folder.path())]);
     assert!(
         run.status == 1
-            && run.stdout.contains("mine.toml:2: corp.agent-blocks-kubelet: it is a cause in its near miss")
+            && run.stdout.contains("mine.toml:4: corp.agent-blocks-kubelet: it is a cause in its near miss")
     );
 }
 

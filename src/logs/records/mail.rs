@@ -139,7 +139,7 @@ impl Parts<'_> {
             if part.ctype.mimetype == "text/html" {
                 without_tags(line).lines().for_each(|line| self.block.line(number, line.as_bytes()));
             } else {
-                let next = numbers.get(index + 1).copied().unwrap_or(number).min(last);
+                let next = numbers.get(index + 1).copied().unwrap_or(number).min(last + 1);
                 self.add_line(without_end(line), number..next.max(number));
             }
         }

@@ -169,8 +169,7 @@ fn a_log_without_times_is_a_problem_and_a_pasted_error_is_none() {
         problems(&"mars 04 10:00:09 aks-1 app[2]: text\n".repeat(9), true).starts_with("!most of its lines")
     );
     assert!(problems("TimeGenerated,SyslogMessage\nnoon,a\n", true).starts_with("!most of its lines"));
-    assert!(problems(&"some words\n".repeat(300), true).starts_with("!most of its lines"));
-    assert_eq!(problems(&"some words\n".repeat(300), false), "");
+    assert_eq!(problems(&"some words\n".repeat(300), true), "");
     assert_eq!(problems(&"curl: (6) Could not resolve host\n".repeat(30), true), "");
     assert_eq!(problems("etcd[547]: open wal error\n", true), "");
     assert_eq!(undone_as("words\n".repeat(9).as_bytes(), LogKind::System, false).1.len(), 1);
