@@ -96,19 +96,6 @@ fn verdict_only(report: &Report) -> Report {
         verdict: report.verdict,
         summary: Redacted::new("The details could not be anonymized and are left out."),
         time: report.time,
-        node: Default::default(),
-        provisioning: Default::default(),
-        causes: Vec::new(),
-        symptoms: Vec::new(),
-        dismissed: Vec::new(),
-        working: Vec::new(),
-        workload: Vec::new(),
-        unexplained: Vec::new(),
-        episodes: Vec::new(),
-        nodes: Vec::new(),
-        coverage: Default::default(),
-        timeline: Default::default(),
-        baseline: None,
-        probe: None,
+        ..Report::blank()
     }
 }

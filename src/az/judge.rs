@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::{Cluster, Part, State, advice};
 use crate::error::Error;
 use crate::fleet::{Entry, Logs, Row};
-use crate::report::{Redacted, Report, SCHEMA_VERSION, Verdict};
+use crate::report::{Redacted, Report, Verdict};
 use crate::source::Input;
 
 pub(crate) fn entry(
@@ -17,9 +17,9 @@ pub(crate) fn entry(
     let replies = part.replies.iter().map(|reply| Input::bytes(reply.kind.file(), reply.text.clone()));
     let diagnosis = match &part.state {
         State::Unread(why) => Err(why.clone()),
-        state if *state == State::Idle || part.replies.is_empty() => Ok(blank()),
+        state if *state == State::Idle || part.replies.is_empty() => Ok(Report::blank()),
         _ => match diagnose(&replies.collect::<Vec<_>>()) {
-            Err(Error::NoLogs { .. }) => Ok(blank()),
+            Err(Error::NoLogs { .. }) => Ok(Report::blank()),
             diagnosis => diagnosis.map_err(|error| error.to_string()),
         },
     };
@@ -75,31 +75,5 @@ fn weigh_state(report: &mut Report, part: &Part) {
     report.summary = Redacted::new(&summary);
     if has_failed {
         report.verdict = Verdict::Failed;
-    }
-}
-
-/// The report on a part that has nothing to read.
-fn blank() -> Report {
-    Report {
-        schema_version: SCHEMA_VERSION,
-        input: Redacted::default(),
-        fingerprint: Redacted::default(),
-        verdict: Verdict::Inconclusive,
-        summary: Redacted::default(),
-        time: None,
-        node: Default::default(),
-        provisioning: Default::default(),
-        causes: Vec::new(),
-        symptoms: Vec::new(),
-        workload: Vec::new(),
-        dismissed: Vec::new(),
-        working: Vec::new(),
-        unexplained: Vec::new(),
-        episodes: Vec::new(),
-        nodes: Vec::new(),
-        coverage: Default::default(),
-        timeline: Default::default(),
-        baseline: None,
-        probe: None,
     }
 }

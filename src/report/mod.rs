@@ -75,6 +75,34 @@ pub struct Report {
     pub probe: Option<Probe>,
 }
 
+impl Report {
+    /// A report that says nothing.
+    pub(crate) fn blank() -> Self {
+        Self {
+            schema_version: SCHEMA_VERSION,
+            input: Redacted::default(),
+            fingerprint: Redacted::default(),
+            verdict: Verdict::Inconclusive,
+            summary: Redacted::default(),
+            time: None,
+            node: Default::default(),
+            provisioning: Default::default(),
+            causes: Vec::new(),
+            symptoms: Vec::new(),
+            workload: Vec::new(),
+            dismissed: Vec::new(),
+            working: Vec::new(),
+            unexplained: Vec::new(),
+            episodes: Vec::new(),
+            nodes: Vec::new(),
+            coverage: Default::default(),
+            timeline: Default::default(),
+            baseline: None,
+            probe: None,
+        }
+    }
+}
+
 /// The answer in a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
