@@ -2,12 +2,14 @@
 
 use std::str::FromStr;
 
-use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveTime, TimeDelta, Utc};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, TimeDelta, Utc};
+
+use crate::logs::zone_offset;
 
 /// People type minutes, and logs end on a second.
 const ROUNDING: TimeDelta = TimeDelta::minutes(1);
 const FORMS: &str = "give a time such as 2024-06-13T03:10:00Z, '2024-06-13 03:10', 'Jun 13 03:10', 03:10, \
-                     or 2h for two hours before the logs end; it is UTC unless it ends in an offset such as +02:00";
+                     or 2h for two hours before the logs end; it is UTC unless it ends in a zone such as +02:00 or CEST";
 
 pub(crate) type Time = DateTime<Utc>;
 
@@ -152,16 +154,14 @@ fn time_of_day(text: &str) -> Option<NaiveTime> {
 }
 
 fn without_zone(text: &str) -> (&str, TimeDelta) {
-    let sign = text.rfind(['+', '-']).filter(|at| text[..*at].contains(':'));
-    let offset = sign.and_then(|at| {
-        let offset = &text[at..];
-        let offset: FixedOffset = offset.parse().or_else(|_| format!("{offset}:00").parse()).ok()?;
-        Some((&text[..at], TimeDelta::seconds(offset.local_minus_utc().into())))
+    let after_hour = text.find(':').unwrap_or(text.len());
+    let mut starts = text.char_indices().map(|(at, _)| at).filter(|at| *at > after_hour);
+    let zone = starts.find_map(|at| {
+        let starts_word = !text[..at].ends_with(char::is_alphabetic);
+        Some((&text[..at], zone_offset(&text.as_bytes()[at..]).filter(|_| starts_word)?))
     });
-    let (local, offset) = offset.unwrap_or((text, TimeDelta::zero()));
-    let local =
-        ["UTC", "GMT", "Z"].iter().find_map(|zone| local.trim_end().strip_suffix(zone)).unwrap_or(local);
-    (local.trim_end(), offset)
+    let (local, minutes) = zone.unwrap_or((text.trim_end_matches(" UTC"), 0));
+    (local.trim_end(), TimeDelta::minutes(minutes))
 }
 
 /// `90M`, `1H30M` or `2 HOURS`
@@ -208,6 +208,9 @@ mod tests {
             "03:10",
             "3:10 am",
             "05:10+02",
+            "2024-06-13 05:10 CEST",
+            "11:10 pm edt",
+            "05:10 GMT+2",
             "5h50m",
             "350 min ago",
         ] {

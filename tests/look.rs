@@ -172,3 +172,16 @@ fn explain_takes_a_number_for_a_code_only_when_it_is_one() {
     assert!(!run(&["explain", "DNS", "server", "port", "53"]).1.contains("exit 53"));
     assert!(run(&["explain", "disk", "full"]).1.lines().next().unwrap().ends_with("disk.full"));
 }
+
+#[test]
+fn an_export_has_its_times_and_keeps_its_line_numbers() {
+    let export = "TimeGenerated [UTC],Computer,ProcessName,SyslogMessage\n\
+                  \"6/13/2024, 5:00:00.000 AM\",web-7,app,oops three\n\
+                  \"6/13/2024, 3:00:00.000 AM\",web-7,app,oops two\n\
+                  \"6/13/2024, 1:00:00.000 AM\",web-7,app,oops one\n";
+    let (_, found, _) = run_with(&["grep", "oops", "-", "--since", "02:00", "--until", "04:00"], export);
+    assert!(found.contains(":3:") && found.ends_with("oops two\n") && found.lines().count() == 1, "{found}");
+    let (_, inspection, _) = run_with(&["inspect", "-", "--format", "json"], export);
+    let log = &serde_json::from_str::<Value>(&inspection).unwrap()["logs"][0];
+    assert_eq!([&log["start"], &log["end"]], ["2024-06-13T01:00:00Z", "2024-06-13T05:00:00Z"]);
+}

@@ -88,7 +88,7 @@ impl Judge<'_, '_> {
         }
         let summary = verdict::of(&decision.state).summary;
         let remark = match decision.verdict {
-            Verdict::Inconclusive if self.life.lost_at_reboot => {
+            Verdict::Inconclusive | Verdict::Degraded if self.life.lost_at_reboot => {
                 ". It rebooted, and no log shows it joining again"
             }
             Verdict::Inconclusive | Verdict::Failed if self.outcome.code == Some(0) => {

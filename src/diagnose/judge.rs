@@ -171,7 +171,7 @@ impl<'o, 'a> Judge<'o, 'a> {
             has_run: self.life.has_run(),
             cannot_join: (self.life.never_joined && !self.has_only_state()) || self.life.lost_at_reboot,
             is_ready: self.life.is_ready,
-            is_in_outage: self.onset.is_some() || self.life.down.is_some(),
+            is_in_outage: self.onset.is_some() || self.life.down.is_some() || self.life.stayed_away,
             is_flapping: self.is_flapping,
             lost_a_log: self.record.problems.iter().any(|problem| problem.decisive),
         };

@@ -25,6 +25,8 @@ pub(super) struct Life<'o, 'a> {
     pub never_joined: bool,
     /// Whether it had joined, rebooted, and has had time to join again without doing so.
     pub lost_at_reboot: bool,
+    /// Whether the log that showed it joining shows that boot too, and so would show it coming back.
+    pub stayed_away: bool,
     /// Its last boot, if it joined after that.
     pub good_boot: Option<Time>,
 }
@@ -58,6 +60,15 @@ impl<'o, 'a> Life<'o, 'a> {
             let is_back = ready.into_iter().chain(ran_pods).any(|it| it.is_after(event));
             event.latest.is_some() && ready.is_some_and(|it| it.latest.is_some()) && !is_back
         });
+        let lost_at = boot.filter(|boot| {
+            joined.is_some_and(|it| it.latest.is_some())
+                && !joined_since(boot)
+                && has_waited(boot) == Some(true)
+        });
+        let is_silent_since = |boot: &Observation<'_>| {
+            joined.is_some_and(|it| it.kind == boot.kind)
+                && !ran_pods.into_iter().chain(started).any(|it| it.is_after(boot))
+        };
         Self {
             joined,
             ready,
@@ -68,8 +79,8 @@ impl<'o, 'a> Life<'o, 'a> {
             never_joined: (provisioning_failed || started.is_some())
                 && joined.is_none()
                 && ran_pods.is_none(),
-            lost_at_reboot: joined.is_some_and(|it| it.latest.is_some())
-                && boot.is_some_and(|boot| !joined_since(boot) && has_waited(boot) == Some(true)),
+            lost_at_reboot: lost_at.is_some(),
+            stayed_away: lost_at.is_some_and(is_silent_since),
             good_boot: boot.filter(|boot| joined_since(boot)).and_then(Observation::last_time),
         }
     }
@@ -96,8 +107,11 @@ fn has_recovered(observations: &Observations<'_>, not_ready: &Observation<'_>) -
     let follows = |ready: &Observation<'_>| {
         ready.is_after(not_ready) || (is_listed_ready(ready) && not_ready.last.age.is_some())
     };
-    is_event
-        && observations
-            .current(names::READY)
-            .any(|ready| follows(ready) && ready.shares_subject_with(not_ready))
+    // `kubectl get nodes --watch` prints a node's row again when it changes.
+    let is_row = |it: &Observation<'_>| it.fact("row").is_some();
+    observations.current(names::READY).any(|ready| {
+        (is_event || is_row(ready) && is_row(not_ready))
+            && follows(ready)
+            && ready.shares_subject_with(not_ready)
+    })
 }

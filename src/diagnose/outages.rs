@@ -165,7 +165,9 @@ fn merge(all: Vec<Outage<'_>>) -> Vec<Outage<'_>> {
             merged.push(next);
             continue;
         };
-        let is_over = last.end.is_some_and(|end| end <= next.start) && last.kind == next.kind;
+        let is_over = last.end.is_some_and(|end| end <= next.start)
+            && last.kind == next.kind
+            && last.start < next.start;
         let is_new_boot =
             next.reboot.is_some() && (last.reboot.is_some() || next.start - last.start > TIME_TO_SHUT_DOWN);
         if is_new_boot || is_over {
@@ -196,6 +198,12 @@ mod tests {
     fn overlapping_outages_are_one_of_the_gravest_kind() {
         let all = vec![outage(EpisodeKind::Pressure, 0, Some(9)), outage(EpisodeKind::NotReady, 2, Some(5))];
         assert_eq!(merge(all), [outage(EpisodeKind::NotReady, 0, Some(9))]);
+    }
+
+    #[test]
+    fn two_lines_about_one_moment_are_one_outage() {
+        let blip = outage(EpisodeKind::NotReady, 5, Some(5));
+        assert_eq!(merge(vec![blip, blip]), [blip]);
     }
 
     #[test]

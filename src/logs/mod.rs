@@ -23,3 +23,4 @@ pub(crate) use envelope::Unwrapped;
 pub(crate) use header::{Header, volatile_prefix};
 pub(crate) use mask::mask;
 pub(crate) use time::{PLACEHOLDER_YEAR, Stamp};
+pub(crate) use zone::zone_offset;

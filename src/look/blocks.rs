@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
+use crate::logs::records::{self, Numbered, SourceLines, Text};
 use crate::logs::sniff;
 use crate::source::Limits;
 
@@ -15,6 +16,7 @@ const LONGEST_LINE: usize = 16 << 20;
 pub(crate) struct Blocks<'a> {
     stream: &'a mut dyn Read,
     longest_line: usize,
+    undoes_export: bool,
 }
 
 /// Lines that each end in a line feed.
@@ -24,11 +26,18 @@ pub(super) struct Block<'a> {
     pub body: Range<usize>,
     /// The number of the first line of `text`.
     pub first_line: u64,
+    /// Leads from those numbers to the file's own.
+    pub source_lines: SourceLines,
 }
 
 impl<'a> Blocks<'a> {
     pub(super) fn new(stream: &'a mut dyn Read, limits: &Limits) -> Self {
-        Self { stream, longest_line: limits.max_line.max(LONGEST_LINE) }
+        Self { stream, longest_line: limits.max_line.max(LONGEST_LINE), undoes_export: false }
+    }
+
+    /// The log as the diagnosis reads it. Only in that form does each line of an export start with its time.
+    pub(super) fn with_export_undone(self) -> Self {
+        Self { undoes_export: true, ..self }
     }
 
     /// Calls `each` with every block, while it returns true. A block has `above` lines and its reach before its
@@ -36,11 +45,12 @@ impl<'a> Blocks<'a> {
     pub(super) fn read(self, above: usize, mut each: impl FnMut(&Block<'_>) -> bool) -> io::Result<()> {
         let (mut buffer, mut start, mut first_line) = (Vec::new(), 0, 1);
         let mut ends_lines_with_return = None;
+        let mut stream = if self.undoes_export { records::open(self.stream) } else { Text::new(self.stream) };
         loop {
             let kept = buffer.len();
             // What is kept is gone through again, so at least as much is added.
             let wanted = BLOCK.max(kept as u64);
-            let outcome = self.stream.take(wanted).read_to_end(&mut buffer);
+            let outcome = (&mut stream).take(wanted).read_to_end(&mut buffer);
             if kept == 0 && !sniff::is_text(&buffer) {
                 return Ok(());
             }
@@ -55,7 +65,15 @@ impl<'a> Blocks<'a> {
             let is_too_long = buffer.len() - whole > self.longest_line;
             let end =
                 if at_end || is_too_long { whole } else { lines_back(&buffer, whole, REACH).max(start) };
-            if start < end && !each(&Block { text: &buffer[..whole], body: start..end, first_line }) {
+            let line_at = |offset| first_line + memchr::memchr_iter(b'\n', &buffer[..offset]).count() as u64;
+            let source_lines = if self.undoes_export {
+                stream.source_lines(first_line..line_at(whole))
+            } else {
+                SourceLines::default()
+            };
+            if start < end
+                && !each(&Block { text: &buffer[..whole], body: start..end, first_line, source_lines })
+            {
                 return Ok(());
             }
             if is_too_long {
@@ -68,7 +86,7 @@ impl<'a> Blocks<'a> {
                 return outcome.map(drop);
             }
             let dropped = lines_back(&buffer, end, above + REACH);
-            first_line += memchr::memchr_iter(b'\n', &buffer[..dropped]).count() as u64;
+            first_line = line_at(dropped);
             buffer.drain(..dropped);
             start = end - dropped;
         }

@@ -59,7 +59,8 @@ impl Search<'_> {
         mut emit: impl FnMut(Line) -> bool,
     ) -> io::Result<()> {
         let mut scratch = Vec::new();
-        let mut waiting: VecDeque<Line> = VecDeque::new();
+        let log = if self.period.is_some() { log.with_export_undone() } else { log };
+        let mut waiting: VecDeque<(u64, Line)> = VecDeque::new();
         // The number of the last line that was looked at, and of the last that is owed as context.
         let (mut seen, mut owed) = (0, 0);
         let mut stamp_above: Option<Stamp> = None;
@@ -79,16 +80,19 @@ impl Search<'_> {
                             is_match = clock.1.is_some_and(|stamp| period.contains(spans.time(stamp)));
                         }
                         seen = number;
-                        waiting.push_back(Line { number, text, is_match });
+                        waiting.push_back((
+                            number,
+                            Line { number: block.source_lines.of(number), text, is_match },
+                        ));
                         while waiting
-                            .pop_front_if(|line| line.number + (self.before as u64) < number)
+                            .pop_front_if(|(above, _)| *above + (self.before as u64) < number)
                             .is_some()
                         {}
                         if is_match {
                             owed = number + self.after as u64;
                         }
                         if number <= owed {
-                            goes_on = goes_on && waiting.drain(..).all(&mut emit);
+                            goes_on = goes_on && waiting.drain(..).all(|(_, line)| emit(line));
                         }
                     });
                 }

@@ -31,7 +31,7 @@ impl Spans {
     pub(crate) fn of(inputs: &[Input], limits: &Limits) -> Result<Self, Error> {
         let mut stamps = BTreeMap::new();
         each_log(inputs, limits, |file, log| {
-            log.read(0, |block| {
+            log.with_export_undone().read(0, |block| {
                 let lines = || block.own_text().split(|byte| *byte == b'\n');
                 if let Some((first, last)) = lines()
                     .find_map(stamp_of)

@@ -47,6 +47,10 @@ pub(super) fn secret_after(text: &[u8], word: &Span) -> Option<Span> {
             keys::flag_value(text, word.end).filter(|it| it.start > word.end + 1)?
         }
         b"login" if syntax::has_before(text, word.start, "vault ") => last_argument(text, word)?,
+        b"--from-literal" if follows(text, word.start, &["secret"]) => literal(text, word.end + 1)?,
+        b"Password" | b"password" if has(text, word.end, " for ") => {
+            prompted(text, word.end + " for ".len())?
+        }
         b"add-mask" if has(text, word.end, "::") => syntax::value(text, word.end + 2),
         b"htpasswd" | b"chpasswd" | b"net" | b"rabbitmqctl" | b"--password-stdin" => {
             last_argument(text, word)?
@@ -75,6 +79,22 @@ pub(super) fn secret_after(text: &[u8], word: &Span) -> Option<Span> {
         _ => return None,
     };
     (!values::is_placeholder(slice(text, secret.clone()))).then_some(secret)
+}
+
+/// The value in `KEY=VALUE`, which may be quoted in whole or in part.
+fn literal(text: &[u8], start: usize) -> Option<Span> {
+    let key = syntax::after_quote(text, start).unwrap_or(start);
+    let equals = skip(syntax::within_reach(text, key), key, |b| syntax::is_name(b) || b == b'.');
+    let end = || syntax::value(text, start).end;
+    (byte(text, equals) == b'=')
+        .then(|| if key > start { equals + 1..end() } else { syntax::value(text, equals + 1) })
+}
+
+/// What was typed after the prompt `Password for USER: `.
+fn prompted(text: &[u8], user: usize) -> Option<Span> {
+    let user_end = skip(syntax::within_reach(text, user), user, |b| !b" \n".contains(&b));
+    let typed = (byte_before(text, user_end) == b':').then(|| syntax::value(text, user_end + 1))?;
+    (byte(text, user_end) == b' ' && values::looks_made_up(slice(text, typed.clone()))).then_some(typed)
 }
 
 fn takes_password(text: &[u8], at: usize, option: u8) -> bool {

@@ -7,14 +7,18 @@ use super::{Span, values};
 const MAX_SPACED: usize = 64;
 
 /// Whoever knows the rest of such a URL can post to it.
-const WEBHOOKS: [&str; 3] =
-    ["hooks.slack.com/services/", "webhook.office.com/webhookb2/", "discord.com/api/webhooks/"];
+const WEBHOOKS: [&str; 4] = [
+    "hooks.slack.com/services/",
+    "webhook.office.com/webhookb2/",
+    "discord.com/api/webhooks/",
+    "api.telegram.org/",
+];
 
 pub(super) fn find(text: &[u8], found: &mut Vec<Span>) {
     let mut masked_to = 0;
     for path in memchr::memchr_iter(b'/', text).map(|slash| slash + 1) {
         if path > masked_to && WEBHOOKS.iter().any(|webhook| has_before(text, path, webhook)) {
-            masked_to = skip(text, path, |b| syntax::is_name(b) || b"/@".contains(&b));
+            masked_to = skip(text, path, |b| syntax::is_name(b) || b"/@:".contains(&b));
             found.push(path..masked_to);
         }
     }

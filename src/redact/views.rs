@@ -8,6 +8,8 @@ use super::syntax::{self, byte, has, skip, slice};
 const MIN_WRAP_WIDTH: usize = 30;
 /// How much shorter than its sequel a wrapped line can be, after trimming and indenting.
 const WRAP_SLACK: usize = 8;
+/// Quoted-printable mail breaks its lines at one of these.
+const MAIL_WIDTHS: std::ops::RangeInclusive<usize> = 70..=76;
 /// How often text is escaped over: a URL in a URL in JSON.
 const MAX_ESCAPE_DEPTH: usize = 3;
 
@@ -27,6 +29,10 @@ pub(super) fn search(text: &[u8], scan: Scanner) -> Vec<Span> {
         let spans = search_escaped(&view.text, Lines::Joined, scan, MAX_ESCAPE_DEPTH);
         let sources = spans.into_iter().flat_map(|span| view.sources(span));
         found.extend(sources.filter(|span| !opens_message(text, span)));
+    }
+    if let Some(view) = without_soft_breaks(text) {
+        let spans = search_escaped(&view.text, Lines::Joined, scan, MAX_ESCAPE_DEPTH);
+        found.extend(spans.into_iter().flat_map(|span| view.sources(span)));
     }
     found
 }
@@ -62,6 +68,14 @@ impl View {
         self.push(slice(text, source.clone()), source);
     }
 
+    /// Adds the rest of `text`. `None` if that is all of it, and so no other reading.
+    fn ending_with(mut self, text: &[u8], copied: usize) -> Option<Self> {
+        (copied > 0).then(|| {
+            self.copy(text, copied..text.len());
+            self
+        })
+    }
+
     fn sources(&self, span: Span) -> impl Iterator<Item = Span> {
         let first = self.pieces.partition_point(|(piece, _)| piece.end <= span.start);
         self.pieces.iter().skip(first).take_while(move |(piece, _)| piece.start < span.end).map(
@@ -88,10 +102,20 @@ fn unwrapped(text: &[u8]) -> Option<View> {
         }
         line_start = feed + 1;
     }
-    (copied > 0).then(|| {
-        view.copy(text, copied..text.len());
-        view
-    })
+    view.ending_with(text, copied)
+}
+
+/// `text` with the line breaks of quoted-printable mail taken out, if it has any.
+fn without_soft_breaks(text: &[u8]) -> Option<View> {
+    let (mut view, mut copied) = (View::default(), 0);
+    for mark in memchr::memchr_iter(b'\n', text).filter_map(|feed| feed.checked_sub(1)) {
+        let width = || mark + 1 - syntax::skip_back(text, mark, |b| b != b'\n');
+        if byte(text, mark) == b'=' && MAIL_WIDTHS.contains(&width()) {
+            view.copy(text, copied..mark);
+            copied = mark + 2;
+        }
+    }
+    view.ending_with(text, copied)
 }
 
 /// Whether `span` is the first word of a new message, such as `curl:` or `Failed`, and so no secret's tail.
@@ -122,10 +146,7 @@ fn unescaped(text: &[u8]) -> Option<View> {
         }
         at = copied.max(at + 1);
     }
-    (copied > 0).then(|| {
-        view.copy(text, copied..text.len());
-        view
-    })
+    view.ending_with(text, copied)
 }
 
 /// CSV doubles the quotes inside a field. An empty string has no word beside it.

@@ -131,7 +131,7 @@ fn judge(endpoint: &mut Endpoint, report: &Report, machine: &Machine, lines: &[L
     let (successes, failures): (Vec<_>, Vec<_>) =
         about.filter_map(|line| Some((line, outcome(line)?))).partition(|(_, (_, worked, _))| *worked);
     let best = successes.iter().max_by_key(|(_, (layer, ..))| *layer);
-    let cause = report.causes.iter().find(|cause| accuses(cause, endpoint));
+    let cause = report.causes.iter().find(|cause| accuses(cause, endpoint, is_api_server));
     // The script goes on only once a step has worked, and a healthy node has got over its errors.
     let is_cleared = |failure: &Line<'_>, layer| {
         let is_later = |line: &Line<'_>| line.is_after(failure) || report.verdict == Verdict::Healthy;
@@ -169,12 +169,13 @@ fn judge(endpoint: &mut Endpoint, report: &Report, machine: &Machine, lines: &[L
     (endpoint.state, endpoint.detail, endpoint.evidence) = (state, Some(Redacted::new(&detail)), evidence);
 }
 
-fn accuses(cause: &Cause, endpoint: &Endpoint) -> bool {
+fn accuses(cause: &Cause, endpoint: &Endpoint, is_api_server: bool) -> bool {
     if endpoint.port == DNS_PORT {
         return cause.rule.starts_with("dns.resolver-")
             && cause.fact("server").map_or(is_remote_host(&endpoint.host), |it| it == &*endpoint.host);
     }
-    let is_about = cause.fact("host").is_some_and(|host| glob(&*endpoint.host, host))
+    let is_implied = is_api_server && cause.category == Category::ApiServer;
+    let is_about = cause.fact("host").map_or(is_implied, |host| glob(&*endpoint.host, host))
         && cause.fact("port").is_none_or(|port| port.parse() == Ok(endpoint.port));
     let is_unreached = cause.is_on_the_network()
         || cause.rule.ends_with("-unreachable") && cause.category == Category::AzurePlatform;

@@ -271,3 +271,21 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_last_row_of_a_watch_decides() {
+    let rows = |statuses: [&str; 2]| {
+        let rows = statuses.map(|status| format!("{NODE}   {status}   agent   25m   v1.29.4\n"));
+        paste(format!("NAME   STATUS   ROLES   AGE   VERSION\n{}", rows.concat())).verdict.to_string()
+    };
+    assert_eq!(rows(["NotReady", "Ready"]), "healthy");
+    assert_eq!(rows(["Ready", "NotReady"]), "degraded");
+    assert_eq!(rows(["Ready", "Unknown"]), "degraded");
+}
+
+#[test]
+fn a_node_that_stays_away_after_a_reboot_is_degraded() {
+    let until =
+        |end| paste(log(&vec![(0, BOOT), (60, READY), (9000, BOOT), (end, TICK)])).verdict.to_string();
+    assert_eq!([until(9060), until(14_000)], ["inconclusive", "degraded"]);
+}

@@ -75,3 +75,17 @@ fn a_bare_line_above_a_journal_is_not_the_units_last_word() {
 fn an_impersonal_sentence_decides_nothing() {
     assert!(paste("Sometimes the kubelet cannot allocate memory after a few days").causes.is_empty());
 }
+
+#[test]
+fn a_workloads_own_names_volumes_and_mounts_do_not_accuse_the_node() {
+    for text in [
+        "Error: dial tcp: lookup db.shop.svc.cluster.local on 10.0.0.10:53: no such host",
+        "PANIC:  could not write to file \"pg_wal/xlogtemp.31\": No space left on device",
+        "Error: failed to create containerd task: failed to create shim task: OCI runtime create failed: runc create \
+         failed: unable to start container process: error during container init: error mounting \"/var/lib/a\" to \
+         rootfs at \"/etc/app/b\": create mountpoint for /etc/app/b mount: read-only file system: unknown",
+    ] {
+        let report = paste(text);
+        assert_eq!((report.causes.len(), report.workload.len()), (0, 1), "{text}: {:?}", report.causes);
+    }
+}

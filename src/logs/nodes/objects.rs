@@ -21,7 +21,7 @@ pub(super) fn sections(text: &str) -> Vec<Section> {
 }
 
 fn node(item: &str) -> Option<&str> {
-    let is_node = || keys(item, "nodeInfo").next().is_some();
+    let is_node = || keys(item, "nodeInfo").next().is_some() || value(item, &["kind"]) == Some("Node");
     let of_instance = || value(item, &["computerName"]);
     let label = || value(item, &["kubernetes.io/hostname"]);
     of_instance().or_else(|| is_node().then(|| label().or_else(|| value(item, &["metadata", "name"])))?)

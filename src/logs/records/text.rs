@@ -43,7 +43,8 @@ struct Undone<'a> {
 }
 
 impl<'a> Text<'a> {
-    pub(super) fn new(file: &'a mut dyn Read) -> Self {
+    /// The file as it is written.
+    pub(crate) fn new(file: &'a mut dyn Read) -> Self {
         Self::of(Origin::File(file))
     }
 
