@@ -28,7 +28,8 @@ impl<'a> History<'a> {
         let mut dated = Vec::new();
         for tally in tallies {
             let has_year = tally.last.stamp.is_some_and(|stamp| stamp.has_year);
-            dated.extend(tally.spans.all().iter().map(|span| (clock.span(*span, has_year), tally.family)));
+            dated
+                .extend(tally.spans.all().into_iter().map(|span| (clock.span(span, has_year), tally.family)));
         }
         dated.sort_by_key(|(span, _)| span.start);
         let (mut spans, mut counts) = (Vec::<Span>::new(), BTreeMap::<&str, u64>::new());
@@ -51,7 +52,7 @@ impl<'a> History<'a> {
 
     /// One line, at `time`.
     pub(super) fn of_line(line: &'a Example, time: Time) -> Self {
-        let spans = vec![Span::at(Moment { time, line: line.line })];
+        let spans = vec![Span::at(Moment::new(time, line.line))];
         Self { spans, earlier: vec![0], examples: vec![(time, line)] }
     }
 

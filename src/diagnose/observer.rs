@@ -127,7 +127,7 @@ impl<'a> Observer<'_, 'a> {
             first: example,
             last: example,
             history: time.map(|time| Rc::new(History::of_line(example, time))),
-            latest: time.map(|time| Moment { time, line: example.line }),
+            latest: time.map(|time| Moment::new(time, example.line)),
             output: Vec::new(),
             corrections: Vec::new(),
             read: Default::default(),

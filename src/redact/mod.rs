@@ -30,6 +30,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 pub(crate) use passage::Passage;
+pub(crate) use views::MAIL_WIDTHS;
 
 /// The longest quote, in characters.
 const EXCERPT_CHARS: usize = 400;

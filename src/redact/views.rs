@@ -9,7 +9,7 @@ const MIN_WRAP_WIDTH: usize = 30;
 /// How much shorter than its sequel a wrapped line can be, after trimming and indenting.
 const WRAP_SLACK: usize = 8;
 /// Quoted-printable mail breaks its lines at one of these.
-const MAIL_WIDTHS: std::ops::RangeInclusive<usize> = 70..=76;
+pub(crate) const MAIL_WIDTHS: std::ops::RangeInclusive<usize> = 70..=76;
 /// How often text is escaped over: a URL in a URL in JSON.
 const MAX_ESCAPE_DEPTH: usize = 3;
 

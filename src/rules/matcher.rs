@@ -76,7 +76,7 @@ impl Matcher {
 
     /// Those of `patterns` that care where a line starts or ends, and the harmless ones that can veto them.
     pub(crate) fn anchored(&self, patterns: &[usize]) -> Vec<usize> {
-        let wanted = |it: &Pattern| it.literals.anchored || it.is_harmless;
+        let wanted = |it: &Pattern| it.literals.anchored || self.is_harmless(it.signal);
         patterns.iter().copied().filter(|&index| wanted(&self.patterns.all[index])).collect()
     }
 
@@ -107,9 +107,9 @@ impl Matcher {
         found
     }
 
-    /// Whether healthy nodes print what `found` matched too.
-    pub(crate) fn is_harmless(&self, found: &Match) -> bool {
-        self.patterns.all[found.pattern].is_harmless
+    /// Whether healthy nodes print what `signal` matches too.
+    pub(crate) fn is_harmless(&self, signal: usize) -> bool {
+        self.patterns.harmless_signals[signal]
     }
 
     /// The name and the place of each value that `found` captured.
@@ -121,7 +121,7 @@ impl Matcher {
     fn yields(&self, found: &Match, other: &Match) -> bool {
         let overlaps = other.span.start < found.span.end && found.span.start < other.span.end;
         let is_named = || self.signals[found.signal].yields_to.contains(&self.signals[other.signal].id);
-        overlaps && ((self.is_harmless(other) && !self.is_harmless(found)) || is_named())
+        overlaps && ((self.is_harmless(other.signal) && !self.is_harmless(found.signal)) || is_named())
     }
 
     fn admits(&self, pattern: usize, line: Line<'_>) -> bool {

@@ -1,18 +1,19 @@
 //! The lane for journal-like logs, which hold nearly all the bytes: independent chunks behind the prefilter.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::chunks::{Chunk, Chunks};
-use super::edges::{self, line_around, lines};
+
 use super::errors::ErrorLine;
 use super::memo::{ByLikeness, Meaning};
 use super::repeats::{Counter, Repeats};
 use super::sighting::{Carried, Sighting, Source, Spot};
 use super::tally::Tallies;
-use super::{Log, flags};
+use super::{Log, edges, flags};
 use crate::logs::errors::{self, Severity};
 use crate::logs::{Stamp, volatile_prefix};
 use crate::rules::{Candidate, Match, patterns_of};
@@ -49,21 +50,17 @@ pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>, tallies
 }
 
 fn scan_chunk(log: &Log<'_>, chunk: &Chunk, is_last: bool, tallies: &Mutex<Tallies>) {
-    let mut counter = Counter::new(log, chunk);
+    let all = chunk.split();
+    let mut counter = Counter::new(log, chunk, &all);
     let candidates = log.rules.matcher.candidates(chunk.lines(), log.kind);
-    let starts = if log.compares {
-        lines(chunk).map(|line| line.start - chunk.body.start).collect()
-    } else {
-        errors::candidates(chunk.lines())
-    };
-    for Suspect { lines, likeness, candidates } in suspects(log, chunk, &candidates, &starts) {
+    for Suspect { lines, likeness, candidates } in suspects(log, chunk, &all, &candidates) {
         let meaning = log.memo.recall(likeness, || meaning(log, &lines.first, &patterns_of(candidates)));
         count(log, &lines, &meaning.matches, &mut counter);
         if let Some(error) = &meaning.error {
             counter.add(&lines.first, lines.map(|spot| error.sighting(spot, spot.message.clone())));
         }
     }
-    let dated = edges::dated_lines(chunk, is_last);
+    let dated = edges::dated_lines(chunk.text(), &all, is_last);
     if dated.iter().any(|spot| spot.header.stamp.is_some_and(|stamp| !stamp.has_year))
         && let Some((spot, date)) = edges::full_date(chunk.text(), chunk.body.clone())
     {
@@ -73,7 +70,7 @@ fn scan_chunk(log: &Log<'_>, chunk: &Chunk, is_last: bool, tallies: &Mutex<Talli
         counter
             .add(&spot, Repeats::once(Sighting::new(Source::Edge, spot.message.clone(), spot.header.stamp)));
     }
-    for spot in lines(chunk).take_while(|_| log.compares).map(|line| Spot::new(chunk.text(), line)) {
+    for spot in all.iter().take_while(|_| log.compares).map(|line| Spot::new(chunk.text(), line.clone())) {
         for sighting in flags::sightings(&spot) {
             counter.add(&spot, Repeats::once(sighting));
         }
@@ -84,9 +81,10 @@ fn scan_chunk(log: &Log<'_>, chunk: &Chunk, is_last: bool, tallies: &Mutex<Talli
 /// The same with no prefilter and no folding: every pattern on every line.
 #[cfg(test)]
 pub(super) fn scan_chunk_plainly(log: &Log<'_>, chunk: &Chunk, tallies: &Mutex<Tallies>) {
-    let (mut counter, patterns) = (Counter::new(log, chunk), log.rules.matcher.all_patterns());
-    for line in lines(chunk) {
-        let spot = Spot::new(chunk.text(), line);
+    let all = chunk.split();
+    let (mut counter, patterns) = (Counter::new(log, chunk, &all), log.rules.matcher.all_patterns());
+    for line in &all {
+        let spot = Spot::new(chunk.text(), line.clone());
         let lines = Repeats::once(spot);
         count(log, &lines, &meaning(log, &lines.first, &patterns).matches, &mut counter);
     }
@@ -100,25 +98,24 @@ struct Suspect<'a> {
     candidates: &'a [Candidate],
 }
 
-/// Folds like lines before any regex runs, so that a crash loop costs little more than a quiet log. `errors` are
-/// the starts of further lines to look at.
+/// Folds like lines before any regex runs, so that a crash loop costs little more than a quiet log.
 fn suspects<'a>(
     log: &Log<'_>,
     chunk: &'a Chunk,
+    lines: &[Range<usize>],
     mut candidates: &'a [Candidate],
-    mut errors: &[usize],
 ) -> Vec<Suspect<'a>> {
-    let (mut suspects, mut known) = (Vec::<Suspect<'a>>::new(), ByLikeness::default());
-    while let Some(offset) =
-        candidates.first().map(|it| it.offset).into_iter().chain(errors.first().copied()).min()
-    {
-        let line = line_around(chunk, chunk.body.start + offset);
-        let is_on_line = |offset: usize| chunk.body.start + offset <= line.end;
+    const USUAL_NUMBER: usize = 200;
+    let mut suspects = Vec::<Suspect<'a>>::with_capacity(USUAL_NUMBER);
+    let mut known = ByLikeness::with_capacity_and_hasher(USUAL_NUMBER, Default::default());
+    for line in lines {
         let on_line;
-        (on_line, candidates) =
-            candidates.split_at(candidates.iter().take_while(|it| is_on_line(it.offset)).count());
-        errors = &errors[errors.iter().take_while(|start| is_on_line(**start)).count()..];
-        let spot = Spot::new(chunk.text(), line);
+        (on_line, candidates) = candidates
+            .split_at(candidates.iter().take_while(|it| chunk.body.start + it.offset <= line.end).count());
+        if on_line.is_empty() && !log.compares && !errors::may_be_error(&chunk.text()[line.clone()]) {
+            continue;
+        }
+        let spot = Spot::new(chunk.text(), line.clone());
         let (likeness, lines) = (likeness(log, &spot), Repeats::once(spot));
         let latest = known.entry(likeness).or_insert(suspects.len());
         match suspects.get_mut(*latest).filter(|latest| latest.lines.adjoins(&lines)) {
@@ -150,6 +147,9 @@ fn meaning(log: &Log<'_>, spot: &Spot<'_>, patterns: &[usize]) -> Meaning {
     // cloud-init copies the traces of its scripts into the system log.
     let traced = matches!(spot.message(), [b'+', b'+' | b' ', ..]);
     let matches = log.rules.matcher.matches(spot.line(log.kind, traced), patterns);
+    if matches.iter().any(|found| log.rules.matcher.is_harmless(found.signal)) {
+        return Meaning { matches, error: None };
+    }
     let severity = errors::explicit(spot.header.program, spot.message());
     let is_kept = severity.is_some_and(|severity| severity > Severity::Mention || log.compares);
     let error = is_kept.then(|| ErrorLine::of(log, spot.message(), severity, &matches)).flatten();

@@ -10,7 +10,6 @@ use crate::logs::records::{Numbered, SourceLines};
 
 /// The pieces of an overlong line overlap by this much, so that no match is cut in two.
 const OVERLAP: usize = 1024;
-const MILE: usize = 4096;
 
 /// Whole lines, or one piece of a line that is longer than a block.
 #[derive(Default)]
@@ -18,8 +17,8 @@ pub(super) struct Chunk {
     buffer: Vec<u8>,
     /// The lines to scan. What comes before them in `text` is context from the last chunk.
     pub body: Range<usize>,
-    /// The number of the line at every `MILE` bytes of the body, so that line feeds are counted only once.
-    mileposts: Vec<u64>,
+    /// The number of the body's first line.
+    pub first_line: u64,
     /// Lines are numbered in the text with its export undone. This leads back to the file's own, for quotes.
     pub source_lines: SourceLines,
 }
@@ -33,15 +32,15 @@ impl Chunk {
         &self.buffer[self.body.clone()]
     }
 
-    /// The number of the line that holds the body's byte at `offset` in `text`.
-    pub(super) fn line_at(&self, offset: usize) -> u64 {
-        let mile = ((offset - self.body.start) / MILE).min(self.mileposts.len() - 1);
-        self.mileposts[mile] + count_line_feeds(&self.buffer[self.body.start + mile * MILE..offset])
+    /// Where each line of the body is in `text`, without its line feed.
+    pub(super) fn split(&self) -> Vec<Range<usize>> {
+        let (mut lines, mut start) = (Vec::with_capacity(self.body.len() / 128), self.body.start);
+        for end in memchr::memchr_iter(b'\n', self.lines()).map(|at| self.body.start + at) {
+            lines.push(std::mem::replace(&mut start, end + 1)..end);
+        }
+        lines.extend(Some(start..self.body.end).filter(|rest| !rest.is_empty()));
+        lines
     }
-}
-
-fn count_line_feeds(text: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', text).count() as u64
 }
 
 pub(super) struct Chunks<'a> {
@@ -79,7 +78,7 @@ impl<'a> Chunks<'a> {
         if self.at_end {
             return None;
         }
-        let Chunk { mut buffer, mut mileposts, .. } = spare;
+        let mut buffer = spare.buffer;
         let filled = self.fill(&mut buffer);
         let start = self.context;
         let last_line_feed = memchr::memrchr(b'\n', &buffer[start..filled]).map(|at| start + at + 1);
@@ -91,14 +90,10 @@ impl<'a> Chunks<'a> {
         self.context = resume.min(CONTEXT_BEFORE);
         self.carried.clear();
         self.carried.extend_from_slice(&buffer[resume - self.context..filled]);
-        mileposts.clear();
         let first_line = self.line_feeds + 1;
-        for mile in buffer[start..end].chunks(MILE) {
-            mileposts.push(self.line_feeds + 1);
-            self.line_feeds += count_line_feeds(mile);
-        }
+        self.line_feeds += memchr::memchr_iter(b'\n', &buffer[start..end]).count() as u64;
         let source_lines = self.stream.source_lines(first_line..self.line_feeds + 2);
-        (start < end).then_some(Chunk { buffer, body: start..end, mileposts, source_lines })
+        (start < end).then_some(Chunk { buffer, body: start..end, first_line, source_lines })
     }
 
     /// `chunk` with all that follows it; `None` if that is over `most` bytes.

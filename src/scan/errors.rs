@@ -31,7 +31,7 @@ impl ErrorLine {
         severity: Option<Severity>,
         matches: &[Match],
     ) -> Option<Self> {
-        if matches.iter().any(|found| log.rules.matcher.is_harmless(found)) {
+        if matches.iter().any(|found| log.rules.matcher.is_harmless(found.signal)) {
             return None;
         }
         // A chain of errors ends with its reason.

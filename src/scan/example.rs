@@ -111,7 +111,7 @@ impl Example {
     }
 
     pub(super) fn moment(&self) -> Option<Moment> {
-        Some(Moment { time: self.stamp?.time, line: self.line })
+        Some(Moment::new(self.stamp?.time, self.line))
     }
 
     /// Whether both are on one line, even after unwrapping.

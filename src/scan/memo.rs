@@ -32,7 +32,7 @@ impl Hasher for AlreadyHashed {
 }
 
 const SHARDS: usize = 16;
-const MOST_IN_A_SHARD: usize = 512;
+const MOST_IN_A_SHARD: usize = 128;
 
 /// Shared by the threads that scan one node. Forgetting costs only time.
 #[derive(Default)]

@@ -32,7 +32,7 @@ pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>) -> Stor
             LogKind::Message | LogKind::Status | LogKind::Handler | LogKind::Windows => Unwrapped::new,
             _ => Unwrapped::plain,
         };
-        let mut unwrapped = unwrap(chunk.lines(), chunk.line_at(chunk.body.start));
+        let mut unwrapped = unwrap(chunk.lines(), chunk.first_line);
         unwrapped.file_lines = chunk.source_lines.clone();
         reader.read(&unwrapped, None);
         next = chunks.next(chunk);
@@ -47,7 +47,7 @@ pub(super) fn scan_sections(
     text: &str,
     sections: Vec<Section>,
 ) -> Vec<Story> {
-    let (mut readers, mut line) = (BTreeMap::new(), document.line_at(document.body.start));
+    let (mut readers, mut line) = (BTreeMap::new(), document.first_line);
     for Section { range, node, stamp } in sections {
         let part = text[range].as_bytes();
         let mut unwrapped = Unwrapped::new(part, line);
@@ -272,7 +272,7 @@ impl<'a> Reader<'a> {
     fn count(&mut self, unwrapped: &Unwrapped, spot: &Spot<'_>, sighting: &Sighting<'_>, in_step: bool) {
         let (log, key) = (self.log, Key::of(sighting, spot, self.log.family));
         let tallies = if in_step { self.run.window() } else { &mut self.logged };
-        let deserves_samples = key.deserves_samples(sighting.source);
+        let deserves_samples = key.deserves_samples(sighting.source, log.rules);
         tallies.add(spot.header.host, sighting.source, key, |_| {
             let example = Arc::new(Example::in_unwrapped(&log.file, unwrapped, sighting));
             let mut tally = Tally::of(log.family, example.clone());

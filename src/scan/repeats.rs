@@ -1,6 +1,7 @@
 //! Counts like things within one chunk. Nothing is copied out of the chunk until its end.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -56,7 +57,9 @@ impl<T: Placed> Repeats<T> {
     pub(super) fn adjoins(&self, other: &Self) -> bool {
         let reaches = |earlier: &Self, later: &Self| {
             let times = earlier.last().place().0.zip(later.first.place().0);
-            times.is_none_or(|(end, start)| start.time <= end.time || start.time - end.time <= SHORTEST_PAUSE)
+            times.is_none_or(|(end, start)| {
+                start.time <= end.time || start.time.timestamp() - end.time.timestamp() <= SHORTEST_PAUSE
+            })
         };
         reaches(self, other) && reaches(other, self)
     }
@@ -84,12 +87,13 @@ type Likeness<'a> = (Option<&'a [u8]>, Source, Key);
 pub(super) struct Counter<'a> {
     log: &'a Log<'a>,
     chunk: &'a Chunk,
+    lines: &'a [Range<usize>],
     alike: BTreeMap<Likeness<'a>, Vec<Repeats<Sighting<'a>>>>,
 }
 
 impl<'a> Counter<'a> {
-    pub(super) fn new(log: &'a Log<'a>, chunk: &'a Chunk) -> Self {
-        Self { log, chunk, alike: BTreeMap::new() }
+    pub(super) fn new(log: &'a Log<'a>, chunk: &'a Chunk, lines: &'a [Range<usize>]) -> Self {
+        Self { log, chunk, lines, alike: BTreeMap::new() }
     }
 
     pub(super) fn add(&mut self, spot: &Spot<'a>, sightings: Repeats<Sighting<'a>>) {
@@ -107,7 +111,7 @@ impl<'a> Counter<'a> {
             let first = all.iter().map(|it| &it.first).min_by_key(|it| it.place());
             let last = all.iter().map(Repeats::last).max_by_key(|it| it.place());
             let Some((first, last)) = first.zip(last) else { continue };
-            let sampled = if key.deserves_samples(source) { &all[..] } else { &[] };
+            let sampled = if key.deserves_samples(source, self.log.rules) { &all[..] } else { &[] };
             // Copying a line out is most of the cost, and few are the first or the last of the whole log.
             tallies.add(host, source, key, |known| {
                 let earlier = known.map(|it| &it.first).filter(|it| it.stamp < first.stamp).cloned();
@@ -124,15 +128,17 @@ impl<'a> Counter<'a> {
         }
     }
 
+    fn line_of(&self, sighting: &Sighting<'_>) -> u64 {
+        self.chunk.first_line + self.lines.partition_point(|line| line.end < sighting.span.start) as u64
+    }
+
     fn copy(&self, sighting: &Sighting<'_>) -> Arc<Example> {
-        let line = self.chunk.line_at(sighting.span.start);
+        let line = self.line_of(sighting);
         Arc::new(Example::new(&self.log.file, line, &self.chunk.source_lines, self.chunk.text(), sighting))
     }
 
     fn span(&self, repeats: &Repeats<Sighting<'_>>) -> Option<Span> {
-        let moment = |it: &Sighting<'_>| {
-            Some(Moment { time: it.stamp?.time, line: self.chunk.line_at(it.span.start) })
-        };
+        let moment = |it: &Sighting<'_>| Some(Moment::new(it.stamp?.time, self.line_of(it)));
         Some(Span { start: moment(&repeats.first)?, end: moment(repeats.last())?, count: repeats.count })
     }
 

@@ -3,14 +3,26 @@
 use chrono::{DateTime, TimeDelta, Utc};
 
 /// A longer pause ends a span, until there are too many.
-pub(super) const SHORTEST_PAUSE: TimeDelta = TimeDelta::minutes(1);
+/// In seconds, like every pause here: subtracting whole times would be a good part of a scan.
+pub(super) const SHORTEST_PAUSE: i64 = 60;
 const MOST_SPANS: i64 = 8192;
 
 /// A time, and the line that orders it within its second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Moment {
     pub time: DateTime<Utc>,
-    pub line: u64,
+    /// Narrow, since spans are much of a scan's memory.
+    pub line: u32,
+}
+
+impl Moment {
+    pub(crate) fn new(time: DateTime<Utc>, line: u64) -> Self {
+        Self { time, line: line.try_into().unwrap_or(u32::MAX) }
+    }
+
+    fn second(self) -> i64 {
+        self.time.timestamp()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,60 +45,71 @@ impl Span {
         }
     }
 
+    fn reaches(self, later: Self, pause: i64) -> bool {
+        later.start.second() - self.end.second() <= pause
+    }
+
     pub(crate) fn length(self) -> TimeDelta {
         self.end.time - self.start.time
     }
 }
 
-/// Spans in order, each more than `pause` from the next.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Spans that are more than `pause` apart. They arrive in any order, and are put in order now and then.
+#[derive(Clone, Debug)]
 pub(crate) struct Spans {
     all: Vec<Span>,
-    pause: TimeDelta,
-    /// Their lengths together, each with a pause added. Unlike their number it never falls as lines arrive, so
-    /// it reaches the cap in any order or in none.
-    cover: TimeDelta,
+    pause: i64,
 }
 
 impl Default for Spans {
     fn default() -> Self {
-        Self { all: Vec::new(), pause: SHORTEST_PAUSE, cover: TimeDelta::zero() }
+        Self { all: Vec::new(), pause: SHORTEST_PAUSE }
     }
 }
 
 impl Spans {
-    pub(crate) fn all(&self) -> &[Span] {
-        &self.all
+    /// In order.
+    pub(crate) fn all(&self) -> Vec<Span> {
+        let mut spans = self.clone();
+        spans.settle();
+        spans.all
     }
 
     pub(crate) fn add(&mut self, span: Span) {
-        self.insert(span);
-        while self.cover.num_seconds() > MOST_SPANS * self.pause.num_seconds() {
-            self.coarsen(self.pause * 2);
+        let pause = self.pause;
+        if let Some(last) =
+            self.all.last_mut().filter(|last| last.start <= span.start && last.reaches(span, pause))
+        {
+            *last = last.joined(span);
+            return;
         }
+        if self.all.len() == self.all.capacity() {
+            self.settle();
+            self.all.reserve_exact(self.all.len() / 4 + 1);
+        }
+        self.all.push(span);
     }
 
     pub(super) fn merge(&mut self, other: Self) {
-        if other.pause > self.pause {
-            self.coarsen(other.pause);
-        }
+        self.pause = self.pause.max(other.pause);
         other.all.into_iter().for_each(|span| self.add(span));
     }
 
-    fn insert(&mut self, mut span: Span) {
-        let from = self.all.partition_point(|known| span.start.time - known.end.time > self.pause);
-        let to = self.all.partition_point(|known| known.start.time - span.end.time <= self.pause);
-        for known in self.all.drain(from..to) {
-            self.cover -= known.length() + self.pause;
-            span = span.joined(known);
+    /// Joins what is close. The cap is on the time covered, with a pause added to each span: unlike their number
+    /// that never falls as lines arrive, so it is reached in any order or in none.
+    fn settle(&mut self) {
+        self.all.sort_by_key(|span| span.start);
+        loop {
+            let pause = self.pause;
+            self.all.dedup_by(|next, last| {
+                last.reaches(*next, pause).then(|| *last = last.joined(*next)).is_some()
+            });
+            let cover: i64 = self.all.iter().map(|it| it.end.second() - it.start.second() + pause).sum();
+            if cover <= MOST_SPANS * pause {
+                return;
+            }
+            self.pause *= 2;
         }
-        self.cover += span.length() + self.pause;
-        self.all.insert(from, span);
-    }
-
-    fn coarsen(&mut self, pause: TimeDelta) {
-        let fine = std::mem::replace(self, Self { pause, ..Self::default() });
-        fine.all.into_iter().for_each(|span| self.insert(span));
     }
 }
 
@@ -119,7 +142,7 @@ mod tests {
         let times = || (0..20_000).map(|nth| nth * 170 + nth * nth % 160);
         let (mut odd, even) = (at(times().skip(1).step_by(2)), at(times().step_by(2)));
         odd.merge(even);
-        assert_eq!(odd, at(times()));
+        assert_eq!(odd.all(), at(times()).all());
         assert!(odd.pause > SHORTEST_PAUSE && odd.all().len() as i64 <= MOST_SPANS);
         assert_eq!(odd.all().iter().map(|span| span.count).sum::<u64>(), 20_000);
     }

@@ -8,7 +8,7 @@ use super::samples::Samples;
 use super::sighting::{Sighting, Source, Spot};
 use super::spans::{Span, Spans};
 use crate::logs::Stamp;
-use crate::rules::OTHER_ROLE;
+use crate::rules::{OTHER_ROLE, Rules};
 
 /// Facts that vary between lines that are otherwise one observation.
 const INCIDENTAL: [&str; 6] = ["culprit", "detail", "time", "url", "artifact", "address"];
@@ -74,8 +74,8 @@ impl Key {
     }
 
     /// Whether a past moment may need one of its lines as proof.
-    pub(super) fn deserves_samples(&self, source: Source) -> bool {
-        matches!(source, Source::Signal(_)) && !self.is_unknown_host
+    pub(super) fn deserves_samples(&self, source: Source, rules: &Rules) -> bool {
+        matches!(source, Source::Signal(index) if !rules.matcher.is_harmless(index)) && !self.is_unknown_host
     }
 }
 

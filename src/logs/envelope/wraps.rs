@@ -1,6 +1,7 @@
 //! Tells the line breaks that a terminal or an editor made from the ones that the text had.
 
 use crate::logs::{Header, event, trace};
+use crate::redact::MAIL_WIDTHS;
 
 /// No one wraps narrower or wider than these.
 pub(super) const NARROWEST: usize = 36;
@@ -13,6 +14,8 @@ pub(super) enum Separator {
     LineFeed,
     Space,
     Nothing,
+    /// Nothing, marked with `=` as in quoted-printable mail.
+    SoftBreak,
 }
 
 impl Separator {
@@ -20,13 +23,17 @@ impl Separator {
         match self {
             Self::LineFeed => "\n",
             Self::Space => " ",
-            Self::Nothing => "",
+            Self::Nothing | Self::SoftBreak => "",
         }
     }
 
     /// The part of `line` to keep before this separator.
     pub(super) fn trim(self, line: &str) -> &str {
-        if self == Self::Nothing { line } else { line.trim_end() }
+        match self {
+            Self::Nothing => line,
+            Self::SoftBreak => line.strip_suffix('=').unwrap_or(line),
+            Self::LineFeed | Self::Space => line.trim_end(),
+        }
     }
 }
 
@@ -58,6 +65,8 @@ pub(super) fn separators(lines: &[String]) -> Vec<Separator> {
             Separator::Nothing
         } else if !it.is_open {
             Separator::LineFeed
+        } else if it.line.ends_with('=') && MAIL_WIDTHS.contains(&it.width) && !is_traced(it.next) {
+            Separator::SoftBreak
         } else if cut_at.contains(&it.width) && !it.ends_traced_line() {
             Separator::Nothing
         } else if it.width <= WIDEST && it.continues(margin) {

@@ -60,38 +60,33 @@ static VECTOR: LazyLock<Option<packed::Searcher>> = LazyLock::new(|| packed::Sea
 static PLAIN: LazyLock<Option<AhoCorasick>> =
     LazyLock::new(|| AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(MARKS).ok());
 
-/// The start of each line of the syslog `text` that may be an explicit error, ascending.
-pub(crate) fn candidates(text: &[u8]) -> Vec<usize> {
-    let (mut starts, mut start) = (Vec::new(), 0);
-    for end in memchr::memchr_iter(b'\n', text).chain([text.len()]) {
-        let line = &text[start..end];
-        if may_be_error(line) {
-            starts.push(start);
-        }
-        start = end + 1;
-    }
-    starts
-}
-
 /// A quick look, which passes few lines that are no explicit error and nearly all that are.
 pub(crate) fn may_be_error(line: &[u8]) -> bool {
-    let starts_with_level = matches!(line, [b'E' | b'F', b':' | b'0' | b'1', ..]);
-    starts_with_level || states_an_error(line).unwrap_or_else(|| has_mark(line))
+    let prefix_end = memchr::memchr(b']', &line[..line.len().min(LONGEST_PREFIX)]).unwrap_or(0);
+    // Most lines are the kubelet's or the runtime's, whose level stands right after the prefix and settles it.
+    match (line, &line[prefix_end..]) {
+        ([b'E' | b'F', b':' | b'0' | b'1', ..], _) => true,
+        (_, [b']', b':', b' ', level @ (b'I' | b'W' | b'E' | b'F'), b'0' | b'1', b'0'..=b'9', ..]) => {
+            matches!(level, b'E' | b'F')
+        }
+        (_, [b']', b':', b' ', b't', b'i', b'm', b'e', b'=', b'"', rest @ ..])
+            if let Some(level) = level_after_time(rest) =>
+        {
+            !matches!(level, b'i' | b'w' | b'd')
+        }
+        (_, message @ [b']', b':', b' ', ..]) if starts_with_time(line) => has_mark(message),
+        _ => has_mark(line),
+    }
 }
 
-/// Most lines are the kubelet's or the runtime's, whose level stands right after the prefix and settles it.
-fn states_an_error(line: &[u8]) -> Option<bool> {
-    let prefix_end = memchr::memchr(b']', &line[..line.len().min(LONGEST_PREFIX)])?;
-    match &line[prefix_end..] {
-        [b']', b':', b' ', level @ (b'I' | b'W' | b'E' | b'F'), b'0' | b'1', b'0'..=b'9', ..] => {
-            Some(matches!(level, b'E' | b'F'))
-        }
-        [b']', b':', b' ', b't', b'i', b'm', b'e', b'=', b'"', rest @ ..] => {
-            let level = rest[memchr::memchr(b'"', rest)?..].strip_prefix(b"\" level=")?;
-            Some(!matches!(level.first(), Some(b'i' | b'w' | b'd')))
-        }
-        _ => None,
-    }
+/// The first letter of the level in logfmt's `TIME" level=info`.
+fn level_after_time(text: &[u8]) -> Option<u8> {
+    text[memchr::memchr(b'"', text)?..].strip_prefix(b"\" level=")?.first().copied()
+}
+
+/// As syslog or RFC 3339 write it, going by where its colons stand.
+fn starts_with_time(line: &[u8]) -> bool {
+    [9, 13].into_iter().any(|at| matches!(line.get(at..), Some([b':', _, _, b':', ..])))
 }
 
 fn has_mark(line: &[u8]) -> bool {

@@ -9,7 +9,7 @@ mod tests;
 mod wording;
 
 pub(crate) use azure::{azure_code, azure_message};
-pub(crate) use candidates::{candidates, may_be_error};
+pub(crate) use candidates::may_be_error;
 pub(crate) use prose::{embedded_output, is_prose};
 
 use levels::Level;

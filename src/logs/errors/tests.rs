@@ -78,14 +78,12 @@ fn only_a_warning_or_bare_output_can_hint_at_a_failure() {
 }
 
 #[test]
-fn every_logged_error_is_a_candidate_once() {
-    let (mut log, mut starts) = (String::new(), Vec::new());
+fn every_logged_error_gets_a_closer_look() {
     for (line, _) in LOGGED {
-        log.push_str("Mar  1 10:00:00 n systemd[1]: Started Session 4.\n");
-        starts.push(log.len());
-        log.push_str(&format!("Mar  1 10:00:00 n {line}\n"));
+        assert!(may_be_error(format!("Mar  1 10:00:00 n {line}").as_bytes()), "{line}");
     }
-    assert_eq!(candidates(log.trim_end().as_bytes()), starts);
+    assert!(may_be_error(b"Error: items[0]: it is odd"));
+    assert!(!may_be_error(b"Mar  1 10:00:00 n systemd[1]: Started Session 4."));
 }
 
 #[test]

@@ -39,6 +39,8 @@ pub(crate) struct Patterns {
     pub all: Vec<Packed<Pattern>>,
     /// For each, the kinds of log that it applies to.
     pub logs: Vec<LogKinds>,
+    /// For each signal, whether healthy nodes print its lines too.
+    pub harmless_signals: Vec<bool>,
     pub long: LongLiterals,
     /// The literals that are too short for `long`, each with the index of its pattern.
     pub short: Packed<Vec<(String, usize)>>,
@@ -49,7 +51,6 @@ pub(crate) struct Pattern {
     pub signal: usize,
     pub source: String,
     pub literals: Literals,
-    pub is_harmless: bool,
 }
 
 /// A bit for each kind of log.
@@ -99,15 +100,9 @@ impl Catalogue {
     fn patterns(&self, signals: &[Signal]) -> Patterns {
         let (mut all, mut logs) = (Vec::new(), Vec::new());
         for (index, signal) in signals.iter().enumerate() {
-            let is_harmless = self.harmless.iter().any(|line| line.id == signal.id);
             for (source, literals) in signal.patterns.iter().filter_map(|it| self.literals.get_key_value(it))
             {
-                all.push(Pattern {
-                    signal: index,
-                    source: source.clone(),
-                    literals: literals.clone(),
-                    is_harmless,
-                });
+                all.push(Pattern { signal: index, source: source.clone(), literals: literals.clone() });
                 logs.push(LogKinds::of(signal));
             }
         }
@@ -117,7 +112,15 @@ impl Catalogue {
         let (long, short): (Vec<_>, Vec<_>) = leading.partition(|(text, _)| text.len() >= LONG);
         let long = LongLiterals::new(&long, |index| logs[index].has(LogKind::System));
         let short: Vec<_> = short.into_iter().map(|(text, index)| (text.into(), index)).collect();
-        Patterns { all: all.into_iter().map(Packed::from).collect(), logs, long, short: short.into() }
+        let harmless_signals =
+            signals.iter().map(|signal| self.harmless.iter().any(|line| line.id == signal.id)).collect();
+        Patterns {
+            all: all.into_iter().map(Packed::from).collect(),
+            logs,
+            harmless_signals,
+            long,
+            short: short.into(),
+        }
     }
 }
 
