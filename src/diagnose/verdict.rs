@@ -39,7 +39,7 @@ const fn row(fits: fn(&State) -> bool, verdict: Verdict, summary: &'static str) 
 #[rustfmt::skip]
 const TABLE: [Row; 10] = [
     row(|it| it.provisioning_failed, Failed, "Provisioning failed"),
-    row(|it| it.trouble == Some(Scope::Request), Failed, "Azure refused the request; no node is at fault"),
+    row(|it| it.trouble == Some(Scope::Request), Failed, "Azure or the cluster refused the request; no node is at fault"),
     row(|it| it.has_trouble() && it.cannot_join, Failed, "The node has not joined the cluster since it booted"),
     row(|it| it.is_flapping, Degraded, "The node keeps going down and coming back"),
     row(|it| it.has_run && (it.has_trouble() || it.is_in_outage), Degraded, "The node ran; a problem came later and has not cleared"),

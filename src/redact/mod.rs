@@ -1,10 +1,11 @@
 //! The only way that log text enters a report or a `tracing` line.
 //!
-//! Text is stripped of `controls`, then searched as written and in each of its `views`: by `shapes` for
-//! secrets that can be told by their looks, by `keys`, `pairs`, `commands`, `traces` and `urls` for those that
+//! Text is stripped of `controls`, then searched as written and in each of its `views`: by `shapes` and
+//! `byte_lists` for secrets that can be told by their looks, by `keys`, `pairs`, `commands`, `traces` and `urls` for those that
 //! only their place gives away, and by `repeats` for wherever else these stand. The scanners are written by hand,
 //! as compiling regexes would outlast a whole diagnosis.
 
+mod byte_lists;
 mod commands;
 mod controls;
 mod headers;
@@ -73,6 +74,7 @@ impl Redacted {
 fn find_secrets(text: &str) -> Vec<Span> {
     let mut found = views::search(text.as_bytes(), |view, lines, found| {
         shapes::find(view, found);
+        byte_lists::find(view, found);
         urls::find(view, found);
         for word in syntax::runs(view, syntax::is_name) {
             // Skipping the words inside a secret keeps time linear. Its last may be the label of another.

@@ -132,11 +132,19 @@ fn blob(text: &[u8], run: Span) -> Option<Span> {
         }
     }
     if run.len() < MIN_BASE64 {
-        return None;
+        return is_encoded_value(text, &run).then(|| with_tail(run.start));
     }
     let is_long_enough = run.len() >= MIN_RANDOM || byte(text, run.end) == b'=';
     let is_secret = decodes_to_text(bytes) || (is_long_enough && is_random(bytes)) || is_upper_cased(bytes);
     is_secret.then(|| with_tail(run.start))
+}
+
+/// Short base64 that is a key's whole value, as under a Kubernetes Secret's `data`, whatever the key is called.
+fn is_encoded_value(text: &[u8], run: &Span) -> bool {
+    let (bytes, end) = (slice(text, run.clone()), skip(text, run.end, |b| b == b'='));
+    let is_whole = text.get(end).is_none_or(|next| b"\n\"".contains(next))
+        && [": ", ": \"", "\":\""].iter().any(|key_end| has_before(text, run.start, key_end));
+    is_whole && (end - run.start).is_multiple_of(4) && is_random(bytes) && decodes_to_text(bytes)
 }
 
 /// Random text changes between digits, capitals and small letters at every second character or so. Names and

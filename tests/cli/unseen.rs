@@ -89,3 +89,42 @@ fn a_workloads_own_names_volumes_and_mounts_do_not_accuse_the_node() {
         assert_eq!((report.causes.len(), report.workload.len()), (0, 1), "{text}: {:?}", report.causes);
     }
 }
+
+#[test]
+fn a_quoted_name_is_the_object_only_if_the_failure_speaks_of_it() {
+    let title = |text| first_cause(text).1;
+    assert!(title("containerd: failed to load plugin \"lamp\": not found").contains("cannot find lamp:"));
+    assert!(
+        title("containerd: failed to load plugin \"lamp\": cannot find a wick").contains("what it needs:")
+    );
+}
+
+#[test]
+fn a_quoted_path_keeps_its_first_slash() {
+    for text in [
+        "cp: cannot stat '/opt/lamp/wick': Permission denied",
+        "cp: cannot stat \u{2018}/opt/lamp/wick\u{2019}: No such file or directory",
+        "timeout: failed to run command '/opt/lamp/wick': Permission denied",
+        "env: '/opt/lamp/wick': No such file or directory",
+    ] {
+        let (_, title) = first_cause(text);
+        assert!(title.contains("/opt/lamp/wick"), "{title}");
+    }
+}
+
+#[test]
+fn a_local_socket_that_is_cut_blames_no_firewall() {
+    let (category, _) = first_cause(
+        "containerd: failed to start shim: read unix @->/run/lamp.sock: read: connection reset by peer",
+    );
+    assert_eq!(category, Category::Runtime);
+}
+
+#[test]
+fn a_disks_resource_id_does_not_make_azure_the_speaker() {
+    let (category, _) = first_cause(
+        "E0301 10:00:00.000000 7 nestedpendingoperations.go:7] Operation failed: the lamp is in use for volume \
+         \"kubernetes.io/azure-disk//subscriptions/1/resourceGroups/g/providers/Microsoft.Compute/disks/d\"",
+    );
+    assert_eq!(category, Category::Disk);
+}

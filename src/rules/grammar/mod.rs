@@ -67,8 +67,10 @@ impl<'a> Grammar<'a> {
         let object = stated.as_ref().and_then(|(mode, place)| {
             mode.objects.iter().find_map(|kind| {
                 // A chain quotes many names, and only those near the failure are about it.
-                let is_near =
-                    |found: &Range<usize>| *kind != ObjectKind::Quoted || clause.contains(&found.start);
+                let is_near = |found: &Range<usize>| {
+                    *kind != ObjectKind::Quoted
+                        || clause.contains(&found.start) && objects::is_spoken_of(text, found, place)
+                };
                 Some((*kind, objects::find(*kind, text, place).filter(is_near)?))
             })
         });

@@ -35,6 +35,13 @@ pub(super) fn find(kind: ObjectKind, text: &str, words: &Range<usize>) -> Option
     before.iter().rfind(is_named).or(before.last()).or(after.first()).cloned()
 }
 
+/// Whether `words` are about `name`: they share a link of the chain, or are the whole next one, as in `pod "a": not found`.
+pub(super) fn is_spoken_of(text: &str, name: &Range<usize>, words: &Range<usize>) -> bool {
+    let between = text.get(name.end..words.start).unwrap_or_default();
+    let rest_of_link = text[words.end..].split([':', '"', ',', ';']).next().unwrap_or_default();
+    !between.contains(": ") || ![between, rest_of_link].iter().any(|it| it.contains(char::is_alphanumeric))
+}
+
 /// The part of `token` that is a thing of this kind.
 fn shaped<'a>(kind: ObjectKind, previous: &str, token: &'a str) -> Option<&'a str> {
     let follows = |words: &[&str]| words.iter().any(|word| previous.eq_ignore_ascii_case(word));
@@ -46,7 +53,9 @@ fn shaped<'a>(kind: ObjectKind, previous: &str, token: &'a str) -> Option<&'a st
         ObjectKind::Resource => token.starts_with("Standard_") || token.starts_with("Microsoft."),
         ObjectKind::Path => {
             let path = token.strip_prefix("unix://").unwrap_or(token);
-            let is_unix = path.starts_with('/') && path.len() > 1 && !path.starts_with("/subscriptions/");
+            let is_unix = path.starts_with('/')
+                && path.contains(char::is_alphanumeric)
+                && !path.starts_with("/subscriptions/");
             return (is_unix || path.get(1..3) == Some(":\\")).then_some(path);
         }
         ObjectKind::Device => token.starts_with("/dev/") || is_device(token),
