@@ -13,6 +13,7 @@ pub(crate) mod records;
 pub(crate) mod sniff;
 mod source_lines;
 pub(crate) mod state;
+pub(crate) mod task_table;
 mod time;
 pub(crate) mod trace;
 mod zone;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::logs::{Address, Header, Stamp};
+use crate::logs::{Address, Header, Stamp, task_table};
 use crate::rules::schema::{HOST_FACTS, LogKind, Signal};
 use crate::rules::{DOCUMENTATION_ROLE, Line, Match, OTHER_ROLE, Rules};
 
@@ -149,16 +149,23 @@ impl<'a> Spot<'a> {
         if signal.wants_host() {
             self.find_host(&mut sighting, rules, found.span.clone(), carried);
         }
-        if signal.opens_trace {
-            let trace = String::from_utf8_lossy(
-                &self.text[self.message.start..self.text.len().min(self.message.start + LONGEST_TRACE)],
-            );
-            if let Some(culprit) = rules.grammar().culprit(&trace.lines().collect::<Vec<_>>()) {
-                sighting.note("culprit", Value::Text(culprit.to_string().into()));
-            }
+        if let Some(culprit) = signal.opens_trace.then(|| self.culprit(rules)).flatten() {
+            sighting.note("culprit", Value::Text(culprit.into()));
         }
         sighting.inherit(other_inherited(signal), carried);
         sighting
+    }
+
+    /// Who is to blame, by the kernel's table of processes above this line or the trace below it.
+    fn culprit(&self, rules: &Rules) -> Option<String> {
+        let (above, below) = self.text.split_at(self.message.start);
+        if task_table::is_kill(self.message())
+            && let Some((name, megabytes)) = task_table::largest_user(above)
+        {
+            return Some(format!("{name} ({megabytes} MiB)"));
+        }
+        let trace = String::from_utf8_lossy(&below[..below.len().min(LONGEST_TRACE)]);
+        Some(rules.grammar().culprit(&trace.lines().collect::<Vec<_>>())?.to_string())
     }
 
     /// Tools often name the host and the error apart: a name beats an address, and this line beats the last.

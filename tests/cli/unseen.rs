@@ -93,10 +93,8 @@ fn a_workloads_own_names_volumes_and_mounts_do_not_accuse_the_node() {
 #[test]
 fn a_quoted_name_is_the_object_only_if_the_failure_speaks_of_it() {
     let title = |text| first_cause(text).1;
-    assert!(title("containerd: failed to load plugin \"lamp\": not found").contains("cannot find lamp:"));
-    assert!(
-        title("containerd: failed to load plugin \"lamp\": cannot find a wick").contains("what it needs:")
-    );
+    assert!(title("containerd: failed to light \"lamp\": not found").contains("cannot find lamp:"));
+    assert!(title("containerd: failed to light \"lamp\": cannot find a wick").contains("what it needs:"));
 }
 
 #[test]
@@ -127,4 +125,41 @@ fn a_disks_resource_id_does_not_make_azure_the_speaker() {
          \"kubernetes.io/azure-disk//subscriptions/1/resourceGroups/g/providers/Microsoft.Compute/disks/d\"",
     );
     assert_eq!(category, Category::Disk);
+}
+
+#[test]
+fn an_exact_fault_of_the_workload_outranks_a_rule_that_only_says_what_broke() {
+    for reason in [
+        "invalid reference format",
+        "pull access denied, repository does not exist: insufficient_scope: authorization failed",
+    ] {
+        let report =
+            paste(format!("Warning  Failed  1m  kubelet  Failed to pull image \"shop/web:1\": {reason}"));
+        assert_eq!((report.causes.len(), report.workload.len()), (0, 1), "{reason}: {:?}", report.causes);
+    }
+}
+
+#[test]
+fn an_indented_error_is_not_joined_to_the_line_above() {
+    let report = paste(
+        "    time=\"2025-03-04T10:00:08Z\" level=info msg=\"Lighting the lamp that stands in the hall\"\n    \
+         time=\"2025-03-04T10:00:09Z\" level=error msg=\"The \\\"wick\\\" is short\"",
+    );
+    assert_eq!(report.unexplained.len(), 1);
+}
+
+#[test]
+fn a_kill_for_memory_names_the_victim_and_who_held_the_memory() {
+    let lines = [
+        "[  pid  ]   uid  tgid total_vm      rss pgtables_bytes swapents oom_score_adj name",
+        "[   4100]  1000  4100  9000000  1536000  4096000        0          -997 java",
+        "[   4200]  1000  4200     9000     2560    40960        0          1000 nginx",
+        "oom-kill:constraint=CONSTRAINT_NONE,nodemask=(null),global_oom,task=nginx,pid=4200,uid=1000",
+        "Out of memory: Killed process 4200 (nginx) total-vm:36000kB, anon-rss:10240kB",
+    ];
+    for prefix in ["Mar  1 10:00:00 n kernel: [901.5] ", "[  901.512345] "] {
+        let report = paste(lines.map(|line| format!("{prefix}{line}\n")).concat());
+        let cause = &report.causes[0];
+        assert!(cause.title.ends_with("killed nginx") && cause.why.contains("java (6000 MiB)"), "{cause:?}");
+    }
 }

@@ -110,10 +110,10 @@ fn cut_widths(breaks: &[Break<'_>], margin: usize) -> Vec<usize> {
 impl<'a> Break<'a> {
     fn new(line: &'a str, next: &'a str) -> Self {
         let is_escaped = [line, next].iter().any(|text| text.contains("\\n") || text.contains("\\\""));
-        let header = Header::parse(next.as_bytes());
+        let header = Header::parse(next.trim_start().as_bytes());
         // A bare date can be the middle of a wrapped JSON string.
         let is_logged = header.program.is_some()
-            || (header.stamp.is_some() && (!is_escaped || next.starts_with("time=")))
+            || (header.stamp.is_some() && (!is_escaped || next.trim_start().starts_with("time=")))
             || next.contains(".go:")
             || event::age(next).is_some();
         let is_table = [line, next].iter().all(|row| row.trim().contains("   ")) && !is_escaped;

@@ -121,7 +121,7 @@ impl Catalogue {
             unless: rule.unless.clone(),
             programs: rule.programs.clone(),
             inherits: rule.inherits(),
-            opens_trace: rule.title.contains("{culprit"),
+            opens_trace: [&rule.title, &rule.why].iter().any(|text| text.contains("{culprit")),
             ..signal(&rule.id, &rule.patterns, &rule.logs)
         });
         let harmless = self.harmless.iter().map(|line| signal(&line.id, &line.patterns, &line.logs));
