@@ -93,8 +93,10 @@ fn a_workloads_own_names_volumes_and_mounts_do_not_accuse_the_node() {
 #[test]
 fn a_quoted_name_is_the_object_only_if_the_failure_speaks_of_it() {
     let title = |text| first_cause(text).1;
-    assert!(title("containerd: failed to light \"lamp\": not found").contains("cannot find lamp:"));
-    assert!(title("containerd: failed to light \"lamp\": cannot find a wick").contains("what it needs:"));
+    assert!(title("Error: containerd failed to light \"lamp\": not found").contains("cannot find lamp:"));
+    assert!(
+        title("Error: containerd failed to light \"lamp\": cannot find a wick").contains("what it needs:")
+    );
 }
 
 #[test]
