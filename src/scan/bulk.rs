@@ -150,7 +150,9 @@ fn meaning(log: &Log<'_>, spot: &Spot<'_>, patterns: &[usize]) -> Meaning {
     if matches.iter().any(|found| log.rules.matcher.is_harmless(found.signal)) {
         return Meaning { matches, error: None };
     }
-    let severity = errors::explicit(spot.header.program, spot.message());
+    // Most lines that only passed the prefilter state a level, which is quicker to see than their wording.
+    let is_open = log.compares || !matches.is_empty() || errors::may_be_error(spot.message());
+    let severity = is_open.then(|| errors::explicit(spot.header.program, spot.message())).flatten();
     let is_kept = severity.is_some_and(|severity| severity > Severity::Mention || log.compares);
     let error = is_kept.then(|| ErrorLine::of(log, spot.message(), severity, &matches)).flatten();
     Meaning { matches, error }

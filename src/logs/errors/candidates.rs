@@ -62,31 +62,32 @@ static PLAIN: LazyLock<Option<AhoCorasick>> =
 
 /// A quick look, which passes few lines that are no explicit error and nearly all that are.
 pub(crate) fn may_be_error(line: &[u8]) -> bool {
-    let prefix_end = memchr::memchr(b']', &line[..line.len().min(LONGEST_PREFIX)]).unwrap_or(0);
+    let message = after_prefix(line);
     // Most lines are the kubelet's or the runtime's, whose level stands right after the prefix and settles it.
-    match (line, &line[prefix_end..]) {
-        ([b'E' | b'F', b':' | b'0' | b'1', ..], _) => true,
-        (_, [b']', b':', b' ', level @ (b'I' | b'W' | b'E' | b'F'), b'0' | b'1', b'0'..=b'9', ..]) => {
-            matches!(level, b'E' | b'F')
-        }
-        (_, [b']', b':', b' ', b't', b'i', b'm', b'e', b'=', b'"', rest @ ..])
-            if let Some(level) = level_after_time(rest) =>
-        {
+    match message {
+        [level @ (b'I' | b'W' | b'E' | b'F'), b'0' | b'1', b'0'..=b'9', ..] => matches!(level, b'E' | b'F'),
+        [b'E', b':', ..] => true,
+        [b't', b'i', b'm', b'e', b'=', b'"', rest @ ..] if let Some(level) = level_after_time(rest) => {
             !matches!(level, b'i' | b'w' | b'd')
         }
-        (_, message @ [b']', b':', b' ', ..]) if starts_with_time(line) => has_mark(message),
-        _ => has_mark(line),
+        _ => has_mark(message),
     }
+}
+
+/// The message of a line that opens with a time as syslog or RFC 3339 write it; or else the whole line.
+fn after_prefix(line: &[u8]) -> &[u8] {
+    const TIME: usize = 15;
+    let is_dated = [9, 13].into_iter().any(|at| matches!(line.get(at..), Some([b':', _, _, b':', ..])));
+    let prefix = line.get(TIME..line.len().min(LONGEST_PREFIX)).filter(|_| is_dated).unwrap_or_default();
+    let end = memchr::memchr_iter(b':', prefix).find(|at| prefix.get(at + 1) == Some(&b' '));
+    // A line with no program has a word of its message before the colon.
+    let is_tag = |end: &usize| prefix[..*end].ends_with(b"]") || !has_mark(&prefix[..*end + 2]);
+    end.filter(is_tag).map_or(line, |end| &line[TIME + end + 2..])
 }
 
 /// The first letter of the level in logfmt's `TIME" level=info`.
 fn level_after_time(text: &[u8]) -> Option<u8> {
     text[memchr::memchr(b'"', text)?..].strip_prefix(b"\" level=")?.first().copied()
-}
-
-/// As syslog or RFC 3339 write it, going by where its colons stand.
-fn starts_with_time(line: &[u8]) -> bool {
-    [9, 13].into_iter().any(|at| matches!(line.get(at..), Some([b':', _, _, b':', ..])))
 }
 
 fn has_mark(line: &[u8]) -> bool {
