@@ -72,7 +72,7 @@ def kubectl_problem(words: list[str]) -> str | None:
         text = output("kubectl", *path, "--help")
         commands = re.findall(r"^  ([a-z][\w-]*)  +\S", text.split("\nUsage:")[0].partition("Commands")[2], re.M)
         if word.startswith("-") or takes_value:
-            takes_value = word in ("-n", "--namespace", "--context")
+            takes_value = word in ("-n", "--namespace", "--context", "-f", "--filename")
         elif word in commands:
             path.append(word)
         elif meant := next((it for it in commands if word in aliases([*path, it])), None):
