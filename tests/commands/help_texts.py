@@ -72,6 +72,7 @@ def kubectl_problem(words: list[str]) -> str | None:
         text = output("kubectl", *path, "--help")
         commands = re.findall(r"^  ([a-z][\w-]*)  +\S", text.split("\nUsage:")[0].partition("Commands")[2], re.M)
         if word.startswith("-") or takes_value:
+            # Listed, because the help does not tell these from options such as --dry-run, whose value needs "=".
             takes_value = word in ("-n", "--namespace", "--context", "-f", "--filename")
         elif word in commands:
             path.append(word)
