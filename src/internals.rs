@@ -24,7 +24,7 @@ pub fn inflate(input: &Input) -> Result<(), Error> {
 
 /// How many places in `text` pass the prefilter.
 pub fn prefilter(rules: &Rules, text: &[u8]) -> usize {
-    rules.matcher.candidates(text, LogKind::System).len()
+    rules.matcher.candidates(&crate::rules::shape_of(text), LogKind::System).len()
 }
 
 /// Parses the start of `line` in every way, and says whether it has a time.

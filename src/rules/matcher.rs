@@ -4,9 +4,13 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use memchr::memmem;
+use regex_automata::util::captures::Captures;
+use regex_automata::{Anchored, Input};
 
 use super::lazy_regex::{Haystack, LazyRegex};
-use super::schema::{Candidate, Literals, LogKind, Packed, Pattern, Patterns, Signal, glob};
+use super::schema::{
+    Candidate, Literal, Literals, LogKind, Packed, Pattern, Patterns, Signal, glob, shape_of,
+};
 use super::short_literals::ShortLiterals;
 
 /// A flattened paste can hold many errors on one line; a log line holds one.
@@ -58,19 +62,24 @@ impl Matcher {
         Self { signals, patterns, regexes, vetoes, short: Default::default() }
     }
 
-    /// The places in `text` that deserve a closer look, in order.
-    pub(crate) fn candidates(&self, text: &[u8], kind: LogKind) -> Vec<Candidate> {
+    /// The places in the `shape` of a text that deserve a closer look, in order.
+    pub(crate) fn candidates(&self, shape: &[u8], kind: LogKind) -> Vec<Candidate> {
         let mut found = Vec::new();
-        self.patterns.long.find(text, kind == LogKind::System, &mut found);
+        self.patterns.long.find(shape, kind == LogKind::System, &mut found);
         self.short[kind as usize]
             .get_or_init(|| ShortLiterals::new(self.short_literals(kind)))
-            .find(text, &mut found);
+            .find(shape, &mut found);
         found.retain(|candidate| self.patterns.logs[candidate.pattern].has(kind));
         found.sort_unstable();
         found
     }
 
-    pub(crate) fn short_literals(&self, kind: LogKind) -> impl Iterator<Item = &(String, usize)> {
+    /// The patterns that may match in `text`, sorted and distinct.
+    pub(crate) fn patterns_for(&self, text: &[u8], kind: LogKind) -> Vec<usize> {
+        patterns_of(&self.candidates(&shape_of(text), kind))
+    }
+
+    pub(crate) fn short_literals(&self, kind: LogKind) -> impl Iterator<Item = &Literal> {
         self.patterns.short.iter().filter(move |(_, index)| self.patterns.logs[*index].has(kind))
     }
 
@@ -138,17 +147,29 @@ impl Matcher {
         let at = |span, captures| Match { signal: *signal, span, pattern: index, captures };
         if let Some(any_of) = literals.required.first().filter(|_| literals.is_plain) {
             found.extend(find_any(&text.lower_case, any_of).take(most).map(|span| at(span, Vec::new())));
-        } else if let Some((regex, text)) = regex().with(text) {
-            if literals.captures.is_empty() {
-                found.extend(regex.find_iter(text).take(most).map(|it| at(it.range(), Vec::new())));
+        } else if let Some(start) = first_start(&text.lower_case, literals)
+            && let Some((regex, text)) = regex().with(text)
+        {
+            let mut groups = if literals.captures.is_empty() {
+                Captures::matches(regex.group_info().clone())
             } else {
-                found.extend(regex.captures_iter(text).take(most).filter_map(|groups| {
-                    let named =
-                        literals.captures.iter().map(|name| groups.get_group_by_name(name)).enumerate();
-                    let captures = named.filter_map(|(nth, span)| Some((nth, span?.range())));
-                    let captures = captures.filter(|(_, range)| !range.is_empty()).collect();
-                    Some(at(groups.get_match()?.range(), captures))
-                }));
+                regex.create_captures()
+            };
+            // Nearly always it matches right there, and then nothing has to be searched backwards.
+            let mut input = Input::new(text).range(start..).anchored(Anchored::Yes);
+            while found.len() - before < most {
+                regex.search_captures(&input, &mut groups);
+                match groups.get_match() {
+                    Some(whole) => {
+                        let named = literals.captures.iter().map(|name| groups.get_group_by_name(name));
+                        let captures = named.enumerate().filter_map(|(nth, span)| Some((nth, span?.range())));
+                        found.push(at(whole.range(), captures.filter(|(_, it)| !it.is_empty()).collect()));
+                        input.set_start(whole.end());
+                    }
+                    None if !input.get_anchored().is_anchored() => break,
+                    None => {}
+                }
+                input.set_anchored(Anchored::No);
             }
         }
         let unless = || self.signals[*signal].unless.iter().map(|source| LazyRegex::new(source)).collect();
@@ -158,6 +179,12 @@ impl Matcher {
             found.truncate(before);
         }
     }
+}
+
+/// The first place in `text` where a match can start. Many a regex is then never compiled.
+fn first_start(text: &[u8], literals: &Literals) -> Option<usize> {
+    let opening = literals.opening.as_bytes();
+    if literals.opens_line { text.starts_with(opening).then_some(0) } else { memmem::find(text, opening) }
 }
 
 /// The places where a regex of the alternatives `any_of` would match.
@@ -171,8 +198,11 @@ fn find_any(text: &[u8], any_of: &[String]) -> impl Iterator<Item = Range<usize>
     std::iter::successors(first_from(0), move |last| first_from(last.end))
 }
 
-/// The prefilter has found the first of `literals`. Looking for the others is cheaper than any regex.
+/// Looking for `literals` is cheaper than any regex. The prefilter has found the first, but for its digits.
 fn holds_the_rest(text: &Haystack<'_>, literals: &Literals) -> bool {
     let holds = |literal: &String| memmem::find(&text.lower_case, literal.as_bytes()).is_some();
-    literals.required.iter().skip(1).all(|any_of| any_of.iter().any(holds))
+    let has_digits =
+        |any_of: &Vec<String>| any_of.iter().any(|it| it.bytes().any(|byte| byte.is_ascii_digit()));
+    let is_first_known = !literals.required.first().is_some_and(has_digits);
+    literals.required.iter().skip(usize::from(is_first_known)).all(|any_of| any_of.iter().any(holds))
 }

@@ -19,7 +19,7 @@ pub(crate) use exit_codes::{ExitCode, GENERATIONS, exit_codes, meanings_of};
 pub(crate) use lazy_regex::{Haystack, LazyRegex};
 pub(crate) use matcher::{Line, Match, Matcher, patterns_of};
 pub(crate) use roles::{DOCUMENTATION_ROLE, OTHER_ROLE, Roles};
-pub(crate) use schema::Candidate;
+pub(crate) use schema::shape_of;
 use schema::{Catalogue, Compiled, Packed, Parts, Signal, Step};
 
 static CATALOGUE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/catalogue"));

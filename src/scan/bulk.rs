@@ -9,14 +9,14 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::chunks::{Chunk, Chunks};
 
 use super::errors::ErrorLine;
-use super::memo::{ByLikeness, Meaning};
+use super::memo::{ByHash, Meaning, Memo};
 use super::repeats::{Counter, Repeats};
 use super::sighting::{Carried, Sighting, Source, Spot};
 use super::tally::Tallies;
 use super::{Log, edges, flags};
 use crate::logs::errors::{self, Severity};
 use crate::logs::{Stamp, volatile_prefix};
-use crate::rules::{Candidate, Match, patterns_of};
+use crate::rules::{Match, shape_of};
 
 /// Up to the size at which the collector cuts a file, handing chunks over costs more than it gains.
 const WORTH_SHARING: u64 = if cfg!(test) { 1000 } else { 10 << 20 };
@@ -52,9 +52,10 @@ pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>, tallies
 fn scan_chunk(log: &Log<'_>, chunk: &Chunk, is_last: bool, tallies: &Mutex<Tallies>) {
     let all = chunk.split();
     let mut counter = Counter::new(log, chunk, &all);
-    let candidates = log.rules.matcher.candidates(chunk.lines(), log.kind);
-    for Suspect { lines, likeness, candidates } in suspects(log, chunk, &all, &candidates) {
-        let meaning = log.memo.recall(likeness, || meaning(log, &lines.first, &patterns_of(candidates)));
+    let mut memo = log.memos.of_this_thread();
+    for Suspect { lines, likeness } in suspects(log, chunk, &all, &mut memo) {
+        let patterns = || log.rules.matcher.patterns_for(lines.first.message(), log.kind);
+        let meaning = memo.meanings.recall(likeness, || meaning(log, &lines.first, &patterns()));
         count(log, &lines, &meaning.matches, &mut counter);
         if let Some(error) = &meaning.error {
             counter.add(&lines.first, lines.map(|spot| error.sighting(spot, spot.message.clone())));
@@ -95,7 +96,6 @@ pub(super) fn scan_chunk_plainly(log: &Log<'_>, chunk: &Chunk, tallies: &Mutex<T
 struct Suspect<'a> {
     lines: Repeats<Spot<'a>>,
     likeness: u64,
-    candidates: &'a [Candidate],
 }
 
 /// Folds like lines before any regex runs, so that a crash loop costs little more than a quiet log.
@@ -103,16 +103,17 @@ fn suspects<'a>(
     log: &Log<'_>,
     chunk: &'a Chunk,
     lines: &[Range<usize>],
-    mut candidates: &'a [Candidate],
+    memo: &mut Memo,
 ) -> Vec<Suspect<'a>> {
     const USUAL_NUMBER: usize = 200;
     let mut suspects = Vec::<Suspect<'a>>::with_capacity(USUAL_NUMBER);
-    let mut known = ByLikeness::with_capacity_and_hasher(USUAL_NUMBER, Default::default());
+    let mut known = ByHash::with_capacity_and_hasher(USUAL_NUMBER, Default::default());
+    let shapes = shape_of(chunk.text());
     for line in lines {
-        let on_line;
-        (on_line, candidates) = candidates
-            .split_at(candidates.iter().take_while(|it| chunk.body.start + it.offset <= line.end).count());
-        if on_line.is_empty() && !log.compares && !errors::may_be_error(&chunk.text()[line.clone()]) {
+        let shape = &shapes[line.clone()];
+        let search =
+            || errors::may_be_error(shape) || !log.rules.matcher.candidates(shape, log.kind).is_empty();
+        if !log.compares && !memo.is_suspect.recall(xxh3_64(shape) ^ log.kind as u64, search) {
             continue;
         }
         let spot = Spot::new(chunk.text(), line.clone());
@@ -122,7 +123,7 @@ fn suspects<'a>(
             Some(latest) => latest.lines.absorb(lines),
             None => {
                 *latest = suspects.len();
-                suspects.push(Suspect { lines, likeness, candidates: on_line });
+                suspects.push(Suspect { lines, likeness });
             }
         }
     }

@@ -9,14 +9,23 @@ use crate::logs::Stamp;
 
 /// A log that mixes hosts shows that within this many lines, nearly everywhere.
 const STRIDE: usize = 24;
+/// If so many dates in a chunk are of other days, the log only quotes them.
+const MOST_DATES: usize = 16;
 
 /// The first and last dated ones among a chunk's `lines`; or all, if they may be those of several hosts.
 pub(super) fn dated_lines<'a>(text: &'a [u8], lines: &[Range<usize>], is_last: bool) -> Vec<Spot<'a>> {
     let spot =
         |line: &Range<usize>| Some(Spot::new(text, line.clone())).filter(|spot| spot.header.stamp.is_some());
-    let mut hosts =
-        lines.iter().step_by(STRIDE).chain(lines.last()).filter_map(|line| spot(line)?.header.host);
-    let is_mixed = hosts.next().is_some_and(|first| hosts.any(|host| host != first));
+    let mut samples = lines.iter().step_by(STRIDE).chain(lines.last());
+    let is_mixed =
+        samples.find_map(|line| Some((line, spot(line)?.header.host?))).is_some_and(|(first, host)| {
+            // The same name in the same place saves reading the prefix.
+            let column = memchr::memmem::find(&text[first.clone()], host).unwrap_or(0);
+            let name =
+                |line: &Range<usize>| text[line.clone()].get(column.saturating_sub(1)..=column + host.len());
+            let others = samples.filter(|line| name(line) != name(first));
+            others.filter_map(|line| spot(line)?.header.host).any(|other| other != host)
+        });
     if is_mixed || (is_last && lines.len() < 32 * STRIDE) {
         return lines.iter().filter_map(spot).collect();
     }
@@ -26,7 +35,7 @@ pub(super) fn dated_lines<'a>(text: &'a [u8], lines: &[Range<usize>], is_last: b
 /// A full date in `text[within]` on a line whose prefix gives the same day and no year.
 pub(super) fn full_date<'a>(text: &'a [u8], within: Range<usize>) -> Option<(Spot<'a>, Sighting<'a>)> {
     let starts = memchr::memmem::find_iter(&text[within.clone()], b"20").map(|at| within.start + at);
-    starts.filter(|at| text.get(at + 4) == Some(&b'-')).take(64).find_map(|at| {
+    starts.filter(|at| text.get(at + 4) == Some(&b'-')).take(MOST_DATES).find_map(|at| {
         let (date, _) = Stamp::parse(&text[at..])?;
         let spot = Spot::new(text, line_in(text, within.clone(), at));
         let agrees = |prefix: Stamp| {

@@ -1,10 +1,9 @@
-//! Remembers what fired on a line, since logs say the same few things over and over.
+//! Remembers what was found of a line, since logs say the same few things over and over.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
-use std::sync::Arc;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::errors::ErrorLine;
 use crate::rules::Match;
@@ -16,7 +15,7 @@ pub(super) struct Meaning {
 }
 
 /// A map whose keys are hashes already.
-pub(super) type ByLikeness<T> = HashMap<u64, T, BuildHasherDefault<AlreadyHashed>>;
+pub(super) type ByHash<T> = HashMap<u64, T, BuildHasherDefault<AlreadyHashed>>;
 
 #[derive(Default)]
 pub(super) struct AlreadyHashed(u64);
@@ -31,25 +30,64 @@ impl Hasher for AlreadyHashed {
     }
 }
 
-const SHARDS: usize = 16;
-const MOST_IN_A_SHARD: usize = 128;
+/// Answers by the hash of their question. One that is not asked for among `MOST` others may be forgotten, which
+/// costs only time.
+pub(super) struct Answers<T, const MOST: usize> {
+    recent: ByHash<T>,
+    older: ByHash<T>,
+}
 
-/// Shared by the threads that scan one node. Forgetting costs only time.
+impl<T, const MOST: usize> Default for Answers<T, MOST> {
+    fn default() -> Self {
+        Self { recent: ByHash::default(), older: ByHash::default() }
+    }
+}
+
+impl<T, const MOST: usize> Answers<T, MOST> {
+    pub(super) fn recall(&mut self, hash: u64, find: impl FnOnce() -> T) -> &T {
+        if self.recent.len() == MOST {
+            std::mem::swap(&mut self.recent, &mut self.older);
+            self.recent.clear();
+        }
+        self.recent.entry(hash).or_insert_with(|| self.older.remove(&hash).unwrap_or_else(find))
+    }
+}
+
+/// The sizes fill a hash table just short of its growing.
 #[derive(Default)]
-pub(super) struct Memo([Mutex<ByLikeness<Arc<Meaning>>>; SHARDS]);
+pub(super) struct Memo {
+    /// By a line's shape, whether it deserves a closer look.
+    pub is_suspect: Answers<bool, 3584>,
+    /// By a line's likeness.
+    pub meanings: Answers<Meaning, 448>,
+}
 
-impl Memo {
-    pub(super) fn recall(&self, likeness: u64, find: impl FnOnce() -> Meaning) -> Arc<Meaning> {
-        let shard = &self.0[(likeness >> 32) as usize % SHARDS];
-        if let Some(known) = shard.lock().get(&likeness) {
-            return known.clone();
+/// A memo for each thread. A shared one would spend its gain on passing memory between cores.
+pub(super) struct Memos(Vec<Mutex<Memo>>);
+
+impl Default for Memos {
+    fn default() -> Self {
+        Self((0..rayon::current_num_threads()).map(|_| Mutex::default()).collect())
+    }
+}
+
+impl Memos {
+    pub(super) fn of_this_thread(&self) -> MutexGuard<'_, Memo> {
+        self.0[rayon::current_thread_index().unwrap_or(0) % self.0.len()].lock()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Answers;
+
+    #[test]
+    fn what_is_asked_for_often_outlasts_what_is_asked_for_once() {
+        let mut answers = Answers::<u64, 4>::default();
+        for nth in 1..50 {
+            assert_eq!(*answers.recall(0, || nth), 1);
+            assert_eq!(*answers.recall(nth, || nth), nth);
         }
-        let found: Arc<Meaning> = find().into();
-        let mut shard = shard.lock();
-        if shard.len() == MOST_IN_A_SHARD {
-            shard.clear();
-        }
-        shard.insert(likeness, found.clone());
-        found
+        assert_eq!(*answers.recall(1, || 0), 0);
     }
 }

@@ -32,7 +32,7 @@ use crate::rules::Rules;
 use crate::rules::schema::LogKind;
 use crate::source::{self, Input, Limits, Stream};
 pub(crate) use example::Example;
-use memo::Memo;
+use memo::Memos;
 pub(crate) use run::{Attempts, Run, Runs, Stop};
 pub(crate) use sighting::Source;
 pub(crate) use spans::{Moment, Span};
@@ -127,7 +127,7 @@ pub(crate) struct Scan<'a> {
 /// The log being scanned.
 struct Log<'a> {
     rules: &'a Rules,
-    memo: &'a Memo,
+    memos: &'a Memos,
     /// As in `Scan`.
     compares: bool,
     file: Arc<str>,
@@ -145,7 +145,7 @@ struct Findings {
     notes: Mutex<Option<Story>>,
     problems: Mutex<Vec<Problem>>,
     state: Mutex<state::StateFiles>,
-    memo: Memo,
+    memos: Memos,
 }
 
 impl Findings {

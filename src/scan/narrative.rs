@@ -18,7 +18,7 @@ use crate::logs::nodes::Section;
 use crate::logs::trace::{self, Cue};
 use crate::logs::{Address, Command, Stamp, Unwrapped, event};
 use crate::rules::schema::{HOST_FACTS, LogKind};
-use crate::rules::{DOCUMENTATION_ROLE, Match, patterns_of};
+use crate::rules::{DOCUMENTATION_ROLE, Match, patterns_of, shape_of};
 
 /// A URL in some output speaks for this many lines below it.
 const REACH_OF_A_URL: u32 = 3;
@@ -86,7 +86,7 @@ impl<'a> Reader<'a> {
     fn remember_path(&mut self) {
         let (matcher, kind, path) = (&self.log.rules.matcher, self.log.kind, self.log.file.as_bytes());
         let spot = Spot::new(path, 0..path.len());
-        let patterns = patterns_of(&matcher.candidates(path, kind));
+        let patterns = matcher.patterns_for(path, kind);
         self.sightings(&spot, &matcher.matches(spot.line(kind, false), &patterns));
     }
 
@@ -115,7 +115,7 @@ impl<'a> Reader<'a> {
         // Whatever is inside a status file, or a file of no known name, is as varied as a paste.
         let is_varied = self.log.kind == LogKind::Status || self.log.family == UNKNOWN_FAMILY;
         let kind = if is_varied { LogKind::Message } else { self.log.kind };
-        let candidates = self.log.rules.matcher.candidates(text, kind);
+        let candidates = self.log.rules.matcher.candidates(&shape_of(text), kind);
         let mut candidates = &candidates[..];
         for range in unwrapped.lines() {
             let on_line = candidates.iter().take_while(|it| it.offset <= range.end).count();

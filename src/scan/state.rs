@@ -15,7 +15,6 @@ use crate::logs::records::SourceLines;
 use crate::logs::state::{self, Snapshot, Thing};
 use crate::redact::Redacted;
 use crate::report::Problem;
-use crate::rules::patterns_of;
 use crate::rules::schema::LogKind;
 
 /// The collector keeps 10 MiB of a command's output.
@@ -57,8 +56,8 @@ impl Scan<'_> {
         let files = findings.state.lock();
         let snapshot = Snapshot(files.iter().map(|(family, (_, text))| (*family, text.as_str())).collect());
         for (&family, (file, text)) in files.iter() {
-            let (rules, memo, compares) = (self.rules, &findings.memo, self.compares);
-            let log = Log { rules, memo, compares, file: file.clone(), kind: LogKind::State, family };
+            let (rules, memos, compares) = (self.rules, &findings.memos, self.compares);
+            let log = Log { rules, memos, compares, file: file.clone(), kind: LogKind::State, family };
             match snapshot.things(family) {
                 Some(things) => count_things(&log, text, &things, &mut findings.tallies.lock()),
                 None => findings.problems.lock().push(Problem {
@@ -85,7 +84,7 @@ fn count_things(log: &Log<'_>, text: &str, things: &[Thing], tallies: &mut Talli
     for thing in things {
         let facts = thing.facts.as_bytes();
         let spot = Spot { text: facts, message: 0..facts.len(), header: Default::default() };
-        let patterns = patterns_of(&matcher.candidates(facts, log.kind));
+        let patterns = matcher.patterns_for(facts, log.kind);
         for found in matcher.matches(spot.line(log.kind, false), &patterns) {
             let sighting = spot.sighting(log.rules, &found, &Carried::new());
             tallies.add(None, sighting.source, Key::of(&sighting, &spot, log.family), |_| {

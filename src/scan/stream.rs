@@ -61,7 +61,7 @@ impl Scan<'_> {
         tracing::debug!(file = %Redacted::new(&file), %kind, "scanning");
 
         let log =
-            Log { rules: self.rules, memo: &findings.memo, compares: self.compares, file, kind, family };
+            Log { rules: self.rules, memos: &findings.memos, compares: self.compares, file, kind, family };
         if is_narrative {
             let stories = stories(&log, first, &mut chunks)?;
             for story in stories {

@@ -8,7 +8,7 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::chunks::{Chunk, Chunks};
-use super::{Log, Memo, Source, Tallies, bulk};
+use super::{Log, Memos, Source, Tallies, bulk};
 use crate::Rules;
 use crate::rules::schema::LogKind;
 
@@ -17,12 +17,12 @@ const SHORT: &str =
     "[[signal]]\nid = 'short'\npatterns = ['oops (?<n>[a-c])']\nmatches = ['oops a']\nrejects = ['oops']";
 static RULES: LazyLock<Rules> = LazyLock::new(|| Rules::with_file(SHORT).unwrap());
 
-static MEMO: LazyLock<Memo> = LazyLock::new(Memo::default);
+static MEMOS: LazyLock<Memos> = LazyLock::new(Memos::default);
 
 fn log() -> Log<'static> {
     Log {
         rules: &RULES,
-        memo: &MEMO,
+        memos: &MEMOS,
         compares: false,
         file: "syslog".into(),
         kind: LogKind::System,

@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::{Deserialize, Serialize};
 
 use super::grammar::Tables;
-use super::prefilter::LongLiterals;
+use super::prefilter::{Literal, LongLiterals, shape_of};
 use super::{
     Action, Catalogue, Endpoint, Harmless, LONG, Literals, LogKind, NeededHost, Outage, Packed, Rule, Signal,
     Step,
@@ -42,8 +42,8 @@ pub(crate) struct Patterns {
     /// For each signal, whether healthy nodes print its lines too.
     pub harmless_signals: Vec<bool>,
     pub long: LongLiterals,
-    /// The literals that are too short for `long`, each with the index of its pattern.
-    pub short: Packed<Vec<(String, usize)>>,
+    /// The literals that are too short for `long`.
+    pub short: Packed<Vec<Literal>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -107,11 +107,16 @@ impl Catalogue {
             }
         }
         let leading = all.iter().enumerate().flat_map(|(index, pattern)| {
-            pattern.literals.required.first().into_iter().flatten().map(move |text| (text.as_str(), index))
+            pattern
+                .literals
+                .required
+                .first()
+                .into_iter()
+                .flatten()
+                .map(move |text| (shape_of(text.as_bytes()), index))
         });
         let (long, short): (Vec<_>, Vec<_>) = leading.partition(|(text, _)| text.len() >= LONG);
         let long = LongLiterals::new(&long, |index| logs[index].has(LogKind::System));
-        let short: Vec<_> = short.into_iter().map(|(text, index)| (text.into(), index)).collect();
         let harmless_signals =
             signals.iter().map(|signal| self.harmless.iter().any(|line| line.id == signal.id)).collect();
         Patterns {

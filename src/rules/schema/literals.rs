@@ -1,7 +1,7 @@
 //! Finds the plain text that a pattern cannot match without, for the prefilter.
 
 use regex_syntax::ParserBuilder;
-use regex_syntax::hir::{Class, Hir, HirKind};
+use regex_syntax::hir::{Class, Hir, HirKind, Look};
 use serde::{Deserialize, Serialize};
 
 /// Shorter text than this is on nearly every line.
@@ -27,6 +27,10 @@ pub(crate) struct Literals {
     pub anchored: bool,
     /// Whether it matches just the first of `required`, and so needs no regex.
     pub is_plain: bool,
+    /// The lower-case text with which every match starts. It may be empty.
+    pub opening: String,
+    /// Whether every match starts where the line does.
+    pub opens_line: bool,
 }
 
 pub(super) fn parse(pattern: &str) -> Result<Hir, String> {
@@ -62,7 +66,15 @@ impl Literals {
         let has_only_plain_groups = pattern.split("(?").skip(1).all(|group| group.starts_with(':'));
         let is_plain =
             looks.is_empty() && has_only_plain_groups && exactly(&hir).as_ref() == required.first();
-        Ok(Self { required, captures, anchored: looks.contains_anchor(), is_plain })
+        let opens_line = hir.properties().look_set_prefix().contains(Look::Start);
+        Ok(Self {
+            required,
+            captures,
+            anchored: looks.contains_anchor(),
+            is_plain,
+            opening: opening(&hir),
+            opens_line,
+        })
     }
 }
 
@@ -77,6 +89,19 @@ fn size(hir: &Hir) -> usize {
             size(&repetition.sub).saturating_add(1).saturating_mul(copies as usize)
         }
         other => other.subs().iter().map(size).fold(1, usize::saturating_add),
+    }
+}
+
+fn opening(hir: &Hir) -> String {
+    match hir.kind() {
+        HirKind::Literal(_) => exactly(hir).unwrap_or_default().concat(),
+        HirKind::Capture(capture) => opening(&capture.sub),
+        HirKind::Concat(parts) => parts
+            .iter()
+            .find(|part| !matches!(part.kind(), HirKind::Look(_)))
+            .map(opening)
+            .unwrap_or_default(),
+        _ => String::new(),
     }
 }
 
@@ -173,6 +198,13 @@ mod tests {
         let is_plain = |pattern| Literals::of(pattern).unwrap().is_plain;
         assert!(is_plain("no (?:disk|space) left"));
         assert!(!["^no disk", "no (?<what>disk)", "(?-i:No) disk", "no disks?"].into_iter().any(is_plain));
+    }
+
+    #[test]
+    fn the_opening_is_what_every_match_starts_with() {
+        let opening = |pattern| Literals::of(pattern).unwrap().opening;
+        assert_eq!([r"\bNo (?:disk|space)", r"^(?<what>No \w+) left"].map(opening), ["no ", "no "]);
+        assert_eq!(["(?:no )?disk", "(?:disk|space) left", r"\w+ left"].map(opening), ["", "", ""]);
     }
 
     #[test]

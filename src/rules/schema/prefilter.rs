@@ -2,7 +2,7 @@
 //!
 //! Any literal of eleven bytes covers an eight-byte word at some offset divisible by four. So the text is
 //! sampled every four bytes against a table of four fragments per literal, at a cost that does not grow with
-//! the number of literals.
+//! the number of literals. Text and literals are compared by their shapes, so lines of one shape get one answer.
 
 use std::cmp::Reverse;
 
@@ -17,7 +17,7 @@ const STRIDE: usize = LONG + 1 - WORD;
 const SIEVE_WORDS: usize = 1 << 14;
 const BUCKETS: usize = 1 << 14;
 /// Samples looked up together: a bit each in one word.
-const BATCH: usize = 64;
+const BATCH: usize = 16;
 
 /// A place where the text holds a pattern's literal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,8 +26,13 @@ pub(crate) struct Candidate {
     pub pattern: usize,
 }
 
-/// A lower-case literal and the pattern that requires it.
-type Literal<'a> = (&'a str, usize);
+/// `text` with every digit made a zero.
+pub(crate) fn shape_of(text: &[u8]) -> Vec<u8> {
+    text.iter().map(|&byte| byte - if byte.is_ascii_digit() { byte - b'0' } else { 0 }).collect()
+}
+
+/// The shape of a lower-case literal, and the pattern that requires it.
+pub(crate) type Literal = (Vec<u8>, usize);
 
 type Sieve = [[u8; 8]; SIEVE_WORDS];
 
@@ -78,16 +83,16 @@ pub(crate) struct LongLiterals {
 }
 
 impl LongLiterals {
-    pub(super) fn new(literals: &[Literal<'_>], applies_to_system_log: impl Fn(usize) -> bool) -> Self {
+    pub(super) fn new(literals: &[Literal], applies_to_system_log: impl Fn(usize) -> bool) -> Self {
         let (mut sieve, mut system_sieve) = (vec![0_u64; SIEVE_WORDS], vec![0_u64; SIEVE_WORDS]);
         let (mut buckets, mut texts, mut fragments) = (vec![NO_FRAGMENT; BUCKETS], Vec::new(), Vec::new());
         let routine = routine_words();
-        for &(text, pattern) in literals {
+        for &(ref text, pattern) in literals {
             let in_system_log = applies_to_system_log(pattern);
             let (start, end, pattern) =
                 (texts.len() as u32, (texts.len() + text.len()) as u32, pattern as u32);
-            texts.extend_from_slice(text.as_bytes());
-            for (offset_in_literal, word) in rarest_words(text.as_bytes(), &routine) {
+            texts.extend_from_slice(text);
+            for (offset_in_literal, word) in rarest_words(text, &routine) {
                 let (index, bits) = sieve_slot(word);
                 sieve[index] |= bits;
                 system_sieve[index] |= if in_system_log { bits } else { 0 };
@@ -117,7 +122,11 @@ impl LongLiterals {
             }
             base += BATCH * STRIDE;
         }
-        (base..text.len()).step_by(STRIDE).for_each(|at| self.verify(text, at, found));
+        for at in (base..text.len()).step_by(STRIDE) {
+            if text[at..].first_chunk().is_some_and(|word| passes(sieve, word)) {
+                self.verify(text, at, found);
+            }
+        }
     }
 
     fn verify(&self, text: &[u8], at: usize, found: &mut Vec<Candidate>) {
@@ -137,15 +146,20 @@ impl LongLiterals {
     }
 }
 
-/// A bit for each sample that may be a fragment, the first highest. Every byte goes through this loop, whose
-/// fixed length lets it unroll with no branch or bounds check.
+/// A bit for each sample that may be a fragment, the first highest. The fixed length lets the loop unroll with no
+/// branch or bounds check.
 fn sift(sieve: &Sieve, batch: &[u8; BATCH * STRIDE + WORD]) -> u64 {
     let mut suspects = 0;
     for sample in 0..BATCH {
-        let (index, bits) = sieve_slot(batch[sample * STRIDE..].first_chunk().map_or(0, fold));
-        suspects = suspects << 1 | u64::from(u64::from_le_bytes(sieve[index]) & bits != 0);
+        let word = batch[sample * STRIDE..].first_chunk();
+        suspects = suspects << 1 | u64::from(word.is_some_and(|word| passes(sieve, word)));
     }
     suspects
+}
+
+fn passes(sieve: &Sieve, word: &[u8; WORD]) -> bool {
+    let (index, bits) = sieve_slot(fold(word));
+    u64::from_le_bytes(sieve[index]) & bits != 0
 }
 
 /// Setting one bit lower-cases a letter. It also confuses some punctuation, which `verify` sorts out.
