@@ -42,6 +42,7 @@ impl<'a> History<'a> {
             let count = counts.values().copied().max().unwrap_or(1);
             spans.push(Span { count, ..overlapping.map_or(span, |last| last.joined(span)) });
         }
+        spans.shrink_to_fit();
         let lines = tallies.iter().flat_map(|it| it.samples.iter().chain([&*it.first, &*it.last]));
         let mut examples: Vec<_> = lines.filter_map(|line| Some((clock.time_of(line)?, line))).collect();
         examples.sort_by_key(|(time, line)| (*time, std::cmp::Reverse(&line.file), line.position()));

@@ -25,3 +25,9 @@ pub(crate) use header::{Header, volatile_prefix};
 pub(crate) use mask::mask;
 pub(crate) use time::{PLACEHOLDER_YEAR, Stamp};
 pub(crate) use zone::zone_offset;
+
+/// Where each line of `text` is, without its line feed. What follows the last one is a line, even if empty.
+fn line_ranges(text: &[u8]) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let ends = memchr::memchr_iter(b'\n', text).chain([text.len()]);
+    ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end))
+}

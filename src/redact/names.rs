@@ -70,6 +70,8 @@ const CONTENTS: [&str; 5] = ["value", "base", "plain", "plaintext", "encoded"];
 const LONGEST: usize = 64;
 
 pub(super) fn kind_of(name: &[u8]) -> Option<Kind> {
+    // Many words of a log are numbers.
+    name.iter().find(|b| b.is_ascii_alphabetic())?;
     if let Some(kind) = kind_by_ending(name) {
         return Some(kind);
     }

@@ -14,7 +14,7 @@ use super::repeats::{Counter, Repeats};
 use super::sighting::{Carried, Sighting, Source, Spot};
 use super::tally::Tallies;
 use super::{Log, edges, flags};
-use crate::logs::errors::{self, Severity};
+use crate::logs::errors;
 use crate::logs::{Stamp, volatile_prefix};
 use crate::rules::{Match, shape_of};
 
@@ -105,17 +105,12 @@ fn suspects<'a>(
     lines: &[Range<usize>],
     memo: &mut Memo,
 ) -> Vec<Suspect<'a>> {
+    /// So many stay in the processor's nearest cache.
+    const LINES_AT_ONCE: usize = 64;
     const USUAL_NUMBER: usize = 200;
     let mut suspects = Vec::<Suspect<'a>>::with_capacity(USUAL_NUMBER);
     let mut known = ByHash::with_capacity_and_hasher(USUAL_NUMBER, Default::default());
-    let shapes = shape_of(chunk.text());
-    for line in lines {
-        let shape = &shapes[line.clone()];
-        let search =
-            || errors::may_be_error(shape) || !log.rules.matcher.candidates(shape, log.kind).is_empty();
-        if !log.compares && !memo.is_suspect.recall(xxh3_64(shape) ^ log.kind as u64, search) {
-            continue;
-        }
+    for line in lines.chunks(LINES_AT_ONCE).flat_map(|lines| sift(log, chunk, lines, memo)) {
         let spot = Spot::new(chunk.text(), line.clone());
         let (likeness, lines) = (likeness(log, &spot), Repeats::once(spot));
         let latest = known.entry(likeness).or_insert(suspects.len());
@@ -127,6 +122,27 @@ fn suspects<'a>(
             }
         }
     }
+    suspects
+}
+
+/// Those of `lines` that may be an error or meet a pattern. Most lines repeat an earlier one with other numbers,
+/// and a hash costs far less than a search.
+fn sift<'a>(
+    log: &Log<'_>,
+    chunk: &Chunk,
+    lines: &'a [Range<usize>],
+    memo: &mut Memo,
+) -> Vec<&'a Range<usize>> {
+    let Some((first, last)) = lines.first().zip(lines.last()) else { return Vec::new() };
+    let shapes = shape_of(&chunk.text()[first.start..last.end]);
+    let is_suspect = |line: &&Range<usize>| {
+        let shape = &shapes[line.start - first.start..line.end - first.start];
+        let search =
+            || errors::may_be_error(shape) || !log.rules.matcher.candidates(shape, log.kind).is_empty();
+        log.compares || *memo.is_suspect.recall(xxh3_64(shape) ^ log.kind as u64, search)
+    };
+    let mut suspects = Vec::with_capacity(lines.len());
+    suspects.extend(lines.iter().filter(is_suspect));
     suspects
 }
 
@@ -153,9 +169,9 @@ fn meaning(log: &Log<'_>, spot: &Spot<'_>, patterns: &[usize]) -> Meaning {
     }
     // Most lines that only passed the prefilter state a level, which is quicker to see than their wording.
     let is_open = log.compares || !matches.is_empty() || errors::may_be_error(spot.message());
-    let severity = is_open.then(|| errors::explicit(spot.header.program, spot.message())).flatten();
-    let is_kept = severity.is_some_and(|severity| severity > Severity::Mention || log.compares);
-    let error = is_kept.then(|| ErrorLine::of(log, spot.message(), severity, &matches)).flatten();
+    let read = if log.compares { errors::explicit } else { errors::grave };
+    let severity = is_open.then(|| read(spot.header.program, spot.message())).flatten();
+    let error = severity.and_then(|_| ErrorLine::of(log, spot.message(), severity, &matches));
     Meaning { matches, error }
 }
 

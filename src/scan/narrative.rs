@@ -2,6 +2,7 @@
 //!
 //! Here a line can take its host from the command above it, and belongs to a step that passed or failed.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -273,14 +274,14 @@ impl<'a> Reader<'a> {
         let (log, key) = (self.log, Key::of(sighting, spot, self.log.family));
         let tallies = if in_step { self.run.window() } else { &mut self.logged };
         let deserves_samples = key.deserves_samples(sighting.source, log.rules);
-        tallies.add(spot.header.host, sighting.source, key, |_| {
-            let example = Arc::new(Example::in_unwrapped(&log.file, unwrapped, sighting));
-            let mut tally = Tally::of(log.family, example.clone());
+        let example = LazyCell::new(|| Arc::new(Example::in_unwrapped(&log.file, unwrapped, sighting)));
+        let start = || Tally::starting_with(log.family, example.clone());
+        if let Some(tally) = tallies.of(spot.header.host, sighting.source, key, start) {
+            tally.add(example.clone());
             if deserves_samples {
-                tally.samples.add(example);
+                tally.samples.add(example.clone());
             }
-            tally
-        });
+        }
     }
 
     fn follow_run(&mut self, unwrapped: &Unwrapped, line: Range<usize>, spot: &Spot<'_>, cue: Cue<'_>) {

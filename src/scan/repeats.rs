@@ -9,7 +9,6 @@ use parking_lot::Mutex;
 use super::Log;
 use super::chunks::Chunk;
 use super::example::Example;
-use super::samples::Samples;
 use super::sighting::{Sighting, Source, Spot};
 use super::spans::{Moment, SHORTEST_PAUSE, Span};
 use super::tally::{Key, Tallies, Tally};
@@ -80,8 +79,8 @@ impl<T: Placed> Repeats<T> {
     }
 }
 
-/// The host name in some lines' prefix, their source and their key.
-type Likeness<'a> = (Option<&'a [u8]>, Source, Key);
+/// Some lines' source, their key and the host name in their prefix: the quickest to compare first.
+type Likeness<'a> = (Source, Key, Option<&'a [u8]>);
 
 /// The sightings in one chunk.
 pub(super) struct Counter<'a> {
@@ -98,7 +97,7 @@ impl<'a> Counter<'a> {
 
     pub(super) fn add(&mut self, spot: &Spot<'a>, sightings: Repeats<Sighting<'a>>) {
         let key = Key::of(&sightings.first, spot, self.log.family);
-        let known = self.alike.entry((spot.header.host, sightings.first.source, key)).or_default();
+        let known = self.alike.entry((sightings.first.source, key, spot.header.host)).or_default();
         match known.last_mut().filter(|last| last.adjoins(&sightings)) {
             Some(last) => last.absorb(sightings),
             None => known.push(sightings),
@@ -107,24 +106,27 @@ impl<'a> Counter<'a> {
 
     pub(super) fn add_to(mut self, tallies: &Mutex<Tallies>) {
         let mut tallies = tallies.lock();
-        for ((host, source, key), all) in std::mem::take(&mut self.alike) {
+        for ((source, key, host), all) in std::mem::take(&mut self.alike) {
             let first = all.iter().map(|it| &it.first).min_by_key(|it| it.place());
             let last = all.iter().map(Repeats::last).max_by_key(|it| it.place());
             let Some((first, last)) = first.zip(last) else { continue };
             let sampled = if key.deserves_samples(source, self.log.rules) { &all[..] } else { &[] };
+            let start = || Tally::starting_with(self.log.family, self.copy(first));
+            let Some(tally) = tallies.of(host, source, key, start) else { continue };
             // Copying a line out is most of the cost, and few are the first or the last of the whole log.
-            tallies.add(host, source, key, |known| {
-                let earlier = known.map(|it| &it.first).filter(|it| it.stamp < first.stamp).cloned();
-                let later = known.map(|it| &it.last).filter(|it| it.stamp > last.stamp).cloned();
-                Tally {
-                    family: self.log.family,
-                    count: all.iter().map(|it| it.count).sum(),
-                    first: earlier.unwrap_or_else(|| self.copy(first)),
-                    last: later.unwrap_or_else(|| self.copy(last)),
-                    spans: all.iter().filter_map(|it| self.span(it)).collect(),
-                    samples: self.samples(sampled, known),
+            if tally.count > 0 && first.stamp <= tally.first.stamp {
+                tally.widen_to(self.copy(first));
+            }
+            tally.count += all.iter().map(|it| it.count).sum::<u64>();
+            if tally.count > 1 && last.stamp >= tally.last.stamp {
+                tally.widen_to(self.copy(last));
+            }
+            all.iter().filter_map(|it| self.span(it)).for_each(|span| tally.spans.add(span));
+            for Repeats { first, .. } in sampled {
+                if first.stamp.is_some_and(|stamp| tally.samples.wants(stamp)) {
+                    tally.samples.add(self.copy(first));
                 }
-            });
+            }
         }
     }
 
@@ -140,16 +142,5 @@ impl<'a> Counter<'a> {
     fn span(&self, repeats: &Repeats<Sighting<'_>>) -> Option<Span> {
         let moment = |it: &Sighting<'_>| Some(Moment::new(it.stamp?.time, self.line_of(it)));
         Some(Span { start: moment(&repeats.first)?, end: moment(repeats.last())?, count: repeats.count })
-    }
-
-    fn samples(&self, all: &[Repeats<Sighting<'_>>], known: Option<&Tally>) -> Samples {
-        let mut samples = Samples::default();
-        for Repeats { first, .. } in all {
-            let wants = |stamp| samples.wants(stamp) && known.is_none_or(|known| known.samples.wants(stamp));
-            if first.stamp.is_some_and(wants) {
-                samples.add(self.copy(first));
-            }
-        }
-        samples
     }
 }

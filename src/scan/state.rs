@@ -1,5 +1,6 @@
 //! The lane for state files. They are held until all have come, since one file's facts can depend on another's.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::sync::Arc;
@@ -87,17 +88,20 @@ fn count_things(log: &Log<'_>, text: &str, things: &[Thing], tallies: &mut Talli
         let patterns = matcher.patterns_for(facts, log.kind);
         for found in matcher.matches(spot.line(log.kind, false), &patterns) {
             let sighting = spot.sighting(log.rules, &found, &Carried::new());
-            tallies.add(None, sighting.source, Key::of(&sighting, &spot, log.family), |_| {
+            let example = LazyCell::new(|| {
                 let mut quoted = Sighting::new(sighting.source, thing.proof.clone(), None);
                 for (name, value) in &sighting.facts {
                     quoted.note(name, Value::Text(value.text(facts).into_owned().into()));
                 }
                 let line = 1 + memchr::memchr_iter(b'\n', &text[..thing.proof.start]).count() as u64;
-                Tally::of(
-                    log.family,
-                    Example::new(&log.file, line, &SourceLines::default(), text, &quoted).into(),
-                )
+                Arc::new(Example::new(&log.file, line, &SourceLines::default(), text, &quoted))
             });
+            let start = || Tally::starting_with(log.family, example.clone());
+            if let Some(tally) =
+                tallies.of(None, sighting.source, Key::of(&sighting, &spot, log.family), start)
+            {
+                tally.add(example.clone());
+            }
         }
     }
 }

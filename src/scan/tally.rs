@@ -10,8 +10,6 @@ use super::spans::{Span, Spans};
 use crate::logs::Stamp;
 use crate::rules::{OTHER_ROLE, Rules};
 
-/// Facts that vary between lines that are otherwise one observation.
-const INCIDENTAL: [&str; 6] = ["culprit", "detail", "time", "url", "artifact", "address"];
 pub(crate) const MOST_HOSTS: usize = 1000;
 
 /// Lines with the same host name, source, facts and log family.
@@ -27,21 +25,34 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    pub(super) fn of(family: &'static str, example: Arc<Example>) -> Self {
-        let spans = example.moment().map(Span::at).into_iter().collect();
-        Self { family, count: 1, first: example.clone(), last: example, spans, samples: Samples::default() }
+    /// With no line counted yet.
+    pub(super) fn starting_with(family: &'static str, example: Arc<Example>) -> Self {
+        let (spans, samples) = Default::default();
+        Self { family, count: 0, first: example.clone(), last: example, spans, samples }
+    }
+
+    /// Keeps `example` if it is the first or the last.
+    pub(super) fn widen_to(&mut self, example: Arc<Example>) {
+        if example.order() < self.first.order() {
+            self.first = example;
+        } else if example.order() > self.last.order() {
+            self.last = example;
+        }
+    }
+
+    /// Counts one line.
+    pub(super) fn add(&mut self, example: Arc<Example>) {
+        self.count += 1;
+        example.moment().into_iter().for_each(|moment| self.spans.add(Span::at(moment)));
+        self.widen_to(example);
     }
 
     fn absorb(&mut self, other: Self) {
         self.count += other.count;
         self.spans.merge(other.spans);
         self.samples.merge(other.samples);
-        if other.first.order() < self.first.order() {
-            self.first = other.first;
-        }
-        if other.last.order() > self.last.order() {
-            self.last = other.last;
-        }
+        self.widen_to(other.first);
+        self.widen_to(other.last);
     }
 }
 
@@ -59,9 +70,11 @@ impl Key {
     pub(super) fn of(sighting: &Sighting<'_>, spot: &Spot<'_>, family: &'static str) -> Self {
         const LONGEST_VALUE: usize = 512;
         let role = sighting.fact("role").map(|role| role.bytes(spot.text));
-        let mut facts = Vec::new();
-        for (_, value) in sighting.facts.iter().filter(|(name, _)| !INCIDENTAL.contains(name)) {
-            facts.extend(value.bytes(spot.text).iter().take(LONGEST_VALUE));
+        // Never unallocated: `memcmp` is slow on a dangling pointer.
+        let mut facts = Vec::with_capacity(32);
+        for (_, value) in sighting.facts.iter().filter(|(name, _)| !is_incidental(name)) {
+            let value = value.bytes(spot.text);
+            facts.extend_from_slice(&value[..value.len().min(LONGEST_VALUE)]);
             facts.push(0);
         }
         let era = sighting.stamp.map_or(0, Stamp::era);
@@ -77,6 +90,11 @@ impl Key {
     pub(super) fn deserves_samples(&self, source: Source, rules: &Rules) -> bool {
         matches!(source, Source::Signal(index) if !rules.matcher.is_harmless(index)) && !self.is_unknown_host
     }
+}
+
+/// Whether a fact varies between lines that are otherwise one observation.
+fn is_incidental(fact: &str) -> bool {
+    matches!(fact, "culprit" | "detail" | "time" | "url" | "artifact" | "address")
 }
 
 /// A map that keeps only its smallest keys. One of those is never dropped, so what remains does not depend on
@@ -111,22 +129,18 @@ type BySource = BTreeMap<Source, Capped<Key, Box<Tally>>>;
 pub(crate) struct Tallies(Capped<String, BySource>);
 
 impl Tallies {
-    /// Counts in what `tally` makes, given the one that it will join. It is not called beyond a cap.
-    pub(super) fn add(
+    /// The tally of these lines, which `start` makes if they are new. There is none beyond a cap.
+    pub(super) fn of(
         &mut self,
         host: Option<&[u8]>,
         source: Source,
         key: Key,
-        tally: impl FnOnce(Option<&Tally>) -> Tally,
-    ) {
+        start: impl FnOnce() -> Tally,
+    ) -> Option<&mut Tally> {
         let cap = if matches!(source, Source::ErrorLine | Source::KubeletFlag) { 512 } else { 64 };
         let host = short_name(&String::from_utf8_lossy(host.unwrap_or_default()));
-        let Some(tallies) = self.of_host(host).map(|it| it.entry(source).or_default()) else { return };
-        if let Some(known) = tallies.kept.get_mut(&key) {
-            known.absorb(tally(Some(known)));
-        } else if tallies.admits(&key, cap) {
-            tallies.kept.insert(key, tally(None).into());
-        }
+        let tallies = self.of_host(host)?.entry(source).or_default();
+        tallies.admits(&key, cap).then(|| &mut **tallies.kept.entry(key).or_insert_with(|| start().into()))
     }
 
     fn of_host(&mut self, host: String) -> Option<&mut BySource> {
@@ -140,7 +154,10 @@ impl Tallies {
                 let Some(ours) = self.of_host(host.clone()) else { break };
                 ours.entry(source).or_default().overflowed |= overflowed;
                 for (key, tally) in kept {
-                    self.add(Some(host.as_bytes()), source, key, |_| *tally);
+                    let start = || Tally::starting_with(tally.family, tally.first.clone());
+                    if let Some(ours) = self.of(Some(host.as_bytes()), source, key, start) {
+                        ours.absorb(*tally);
+                    }
                 }
             }
         }

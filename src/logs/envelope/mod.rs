@@ -11,6 +11,7 @@ mod wraps;
 
 use std::ops::Range;
 
+use super::line_ranges;
 use super::source_lines::SourceLines;
 pub(super) use frames::strip as without_frames;
 
@@ -42,8 +43,9 @@ impl Unwrapped {
     /// Only splits `bytes` where a trace glues lines together. For logs that no one has pasted.
     pub(crate) fn plain(bytes: &[u8], first_line: u64) -> Self {
         let mut plain = Self { text: String::with_capacity(bytes.len() + 1), ..Self::default() };
-        let source = String::from_utf8_lossy(bytes);
-        for (line, number) in line_ranges(&source).map(|range| &source[range]).zip(first_line..) {
+        // Checking valid text is many times as quick as the lossy conversion.
+        let source = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+        for (line, number) in line_ranges(source.as_bytes()).map(|range| &source[range]).zip(first_line..) {
             plain.origins.push((plain.text.len(), number));
             match memchr::memchr3(0, 0x1b, b'\r', line.as_bytes()) {
                 None => plain.push_line(line),
@@ -63,7 +65,7 @@ impl Unwrapped {
 
     /// Where each line of the text is.
     pub(crate) fn lines(&self) -> impl Iterator<Item = Range<usize>> {
-        line_ranges(&self.text)
+        line_ranges(self.text.as_bytes())
     }
 
     /// The source lines that were joined with a space to make `line`, if there are several.
@@ -90,9 +92,4 @@ impl Unwrapped {
         let after = self.origins.partition_point(|(start, _)| *start <= offset);
         self.origins.get(after.saturating_sub(1)).map_or(1, |(_, line)| *line)
     }
-}
-
-fn line_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
-    ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end))
 }

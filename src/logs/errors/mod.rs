@@ -38,6 +38,15 @@ pub(crate) fn is_alarming(message: &[u8]) -> bool {
 
 /// Whether `message`, a line after its syslog prefix, is an explicit error.
 pub(crate) fn explicit(program: Option<&[u8]>, message: &[u8]) -> Option<Severity> {
+    severity(program, message, true)
+}
+
+/// The same, if it is more than a mention. That is quicker to tell.
+pub(crate) fn grave(program: Option<&[u8]>, message: &[u8]) -> Option<Severity> {
+    severity(program, message, false)
+}
+
+fn severity(program: Option<&[u8]>, message: &[u8], wants_mentions: bool) -> Option<Severity> {
     let message = String::from_utf8_lossy(message);
     let text = unquoted(&message);
     // A shell trace shows commands, which may only speak of errors. PowerShell marks its errors the same way.
@@ -51,7 +60,9 @@ pub(crate) fn explicit(program: Option<&[u8]>, message: &[u8]) -> Option<Severit
     }
     match levels::level(text) {
         Some(Level::Stated(severity)) => Some(severity),
-        Some(Level::Warned | Level::Lower) => wording::is_failure(text).then_some(Severity::Mention),
+        Some(Level::Warned | Level::Lower) => {
+            (wants_mentions && wording::is_failure(text)).then_some(Severity::Mention)
+        }
         Some(Level::Normal) => None,
         None if wording::is_crash(text) => Some(Severity::Fatal),
         None => (azure_code(text).is_some() || wording::is_failure(text)).then_some(Severity::Error),

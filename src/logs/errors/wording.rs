@@ -132,7 +132,9 @@ const DENIALS: [&str; 7] = [
 /// The kernel's own forms, which are known with or without its prefix.
 pub(super) fn of_kernel(text: &str, is_kernel: bool) -> Option<Severity> {
     let text = head(text, 200);
-    let stands = |form: &&str| text.match_indices(form).any(|(at, _)| !text[..at].ends_with("DE"));
+    let stands = |form: &&str| {
+        text.contains(form) && text.match_indices(form).any(|(at, _)| !text[..at].ends_with("DE"))
+    };
     if KERNEL_STOPS.iter().any(stands) {
         Some(Severity::Fatal)
     } else if KERNEL_ERRORS.iter().any(|form| text.contains(form)) {

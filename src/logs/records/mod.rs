@@ -59,7 +59,7 @@ impl<'a> Head<'a> {
             Some(end) if ahead.len() >= HEAD_BYTES => &bytes[..end],
             _ => bytes,
         };
-        let lines = whole_lines.split(|byte| *byte == b'\n').map(text::without_end);
+        let lines = crate::logs::line_ranges(whole_lines).map(|line| text::without_end(&whole_lines[line]));
         Self { bytes, lines: lines.filter(|line| !line.trim_ascii().is_empty()).take(HEAD_LINES).collect() }
     }
 

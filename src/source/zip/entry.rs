@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind, Read};
 
-use flate2::Crc;
+use crc32fast::Hasher as Crc;
 use zip::result::ZipError;
 
 use crate::source::member::Member;
@@ -49,7 +49,7 @@ impl<R: Read> Checksum<R> {
         }
         if size.is_some_and(|size| self.count < size) {
             reading.lose(&member.name, CUT_SHORT, member.is_decisive());
-        } else if crc.is_some_and(|crc| crc != self.crc.sum()) {
+        } else if crc.is_some_and(|crc| crc != self.crc.clone().finalize()) {
             reading.lose(
                 &member.name,
                 "its checksum is wrong, so part of it is damaged",
