@@ -5,6 +5,7 @@ use super::rank::Ranked;
 use super::{proof, verdict};
 use crate::redact::Redacted;
 use crate::report::{Category, Provisioning, Report, SCHEMA_VERSION, Verdict};
+use crate::rules::grammar::Author;
 use crate::rules::schema::Scope;
 use crate::window::Period;
 
@@ -58,6 +59,13 @@ impl Judge<'_, '_> {
             None if ranked.first().and_then(Ranked::finding).is_some_and(|it| it.lead.is_state()) => began,
             None => began.or(self.outcome.started),
         };
+        let blames_no_node = decision.state.trouble == Some(Scope::Request)
+            || (*verdict == Verdict::Inconclusive
+                && decision
+                    .workload
+                    .iter()
+                    .flat_map(Ranked::findings)
+                    .any(|it| matches!(it.lead.author, Author::Outsider(_))));
         Report {
             schema_version: SCHEMA_VERSION,
             input: Redacted::new(&self.record.input),
@@ -74,7 +82,7 @@ impl Judge<'_, '_> {
             unexplained: self.unexplained(&decision),
             episodes: Vec::new(),
             nodes: Vec::new(),
-            coverage: self.coverage(*verdict, causes.first(), decision.state.trouble == Some(Scope::Request)),
+            coverage: self.coverage(*verdict, causes.first(), blames_no_node),
             timeline: self.timeline(ranked, *verdict),
             causes,
             baseline: None,

@@ -13,7 +13,7 @@ impl Judge<'_, '_> {
         &self,
         verdict: Verdict,
         first_cause: Option<&Cause>,
-        is_about_a_request: bool,
+        blames_no_node: bool,
     ) -> Coverage {
         let read = self
             .record
@@ -21,7 +21,7 @@ impl Judge<'_, '_> {
             .iter()
             .map(|file| FileRead { file: Redacted::new(&file.name), bytes: file.bytes });
         let is_settled =
-            first_cause.is_some_and(|cause| cause.confidence == Confidence::High) || is_about_a_request;
+            first_cause.is_some_and(|cause| cause.confidence == Confidence::High) || blames_no_node;
         Coverage {
             read: read.collect(),
             missing: if is_settled { Vec::new() } else { self.missing(verdict, first_cause) },

@@ -17,7 +17,7 @@ const LONGEST_VALUE: usize = 200;
 /// What a unit said longer than this before it died has nothing to do with that.
 const OLDEST_LAST_WORDS: TimeDelta = TimeDelta::minutes(10);
 /// Facts that steer the engine, and tell a reader nothing.
-const INTERNAL: [&str; 2] = ["provisions", "time"];
+const INTERNAL: [&str; 3] = ["printed_by", "provisions", "time"];
 
 /// Redacted values by name.
 #[derive(Clone, Default)]

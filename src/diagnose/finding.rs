@@ -56,6 +56,8 @@ pub(super) enum Miss<'a> {
     /// This fact has a value that the rule does not take.
     Fact(&'a str),
     NoCompany,
+    /// Nothing shows that a node printed it.
+    NotTheNodes,
 }
 
 impl<'o, 'a> Judge<'o, 'a> {
@@ -107,6 +109,8 @@ impl<'o, 'a> Judge<'o, 'a> {
             Some(Miss::BeforePeriod)
         } else if let Some(fact) = rule.only.objects_to(|name| observation.fact(name)) {
             Some(Miss::Fact(fact))
+        } else if self.is_authors_own(rule, observation) {
+            Some(Miss::NotTheNodes)
         } else {
             (!self.has_company(rule, observation)).then_some(Miss::NoCompany)
         }

@@ -4,6 +4,7 @@
 
 mod answer;
 mod asides;
+mod author;
 mod baseline;
 mod cause;
 mod clock;

@@ -8,6 +8,7 @@ use super::clock::Clock;
 use super::history::History;
 use super::reading::Read;
 use crate::report::Evidence;
+use crate::rules::grammar::Author;
 use crate::rules::schema::{LogKind, Signal};
 use crate::scan::{Example, Moment, Source, Span};
 use crate::window::Time;
@@ -37,6 +38,7 @@ pub(super) struct Observation<'a> {
     pub signal: Option<&'a Signal>,
     pub origin: Origin,
     pub kind: LogKind,
+    pub author: Author<'a>,
     pub count: u64,
     pub first: &'a Example,
     pub last: &'a Example,

@@ -9,6 +9,7 @@ use super::identity::Identity;
 use super::observation::{Observation, Observations, Origin};
 use super::outcome::Outcome;
 use super::roster::Share;
+use crate::rules::grammar::Author;
 use crate::rules::schema::{LogKind, Signal, names};
 use crate::rules::{OTHER_ROLE, Rules};
 use crate::scan::{Attempts, Example, Moment, NodeRecord, Source, Stop, Story, Tallies, Tally};
@@ -48,6 +49,7 @@ impl<'a> Observer<'_, 'a> {
                 observation.count = observation.count.min(tries);
             }
         }
+        self.attribute(&mut all);
         Observations::new(all)
     }
 
@@ -123,6 +125,7 @@ impl<'a> Observer<'_, 'a> {
             signal: None,
             origin,
             kind: self.record.kind_of(&example.file),
+            author: Author::Node(None),
             count: 1,
             first: example,
             last: example,

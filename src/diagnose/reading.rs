@@ -1,7 +1,7 @@
 //! An error line as the grammar reads it, in the shape of a rule, so that it is judged and worded like one.
 
 use crate::logs::errors::Severity;
-use crate::rules::grammar::{Grammar, Rank, Reading};
+use crate::rules::grammar::{Author, Grammar, Rank, Reading};
 use crate::rules::schema::grammar::{self, Precision, Product, Program};
 use crate::rules::schema::{Confidence, Rule, Scope, Tier};
 use crate::scan::Example;
@@ -26,10 +26,26 @@ pub(super) struct Read {
 }
 
 impl Read {
-    pub(super) fn of(grammar: Grammar<'_>, line: &Example, setting: Setting<'_>) -> Option<Self> {
+    pub(super) fn of(
+        grammar: Grammar<'_>,
+        line: &Example,
+        author: Author<'_>,
+        setting: Setting<'_>,
+    ) -> Option<Self> {
         let (severity, program) = (line.severity()?, line.program());
-        let reading = grammar.read(program.as_deref(), &line.whole_error())?;
-        let reading = if program.is_none() { reading.or_from(setting.speaker) } else { reading };
+        let message = line.whole_error();
+        let as_named = || grammar.read(program.as_deref(), &message);
+        let reading = match author {
+            Author::Outsider(author) => grammar.read_as(author, &message),
+            Author::Node(_) if program.is_some() => as_named()?,
+            Author::Node(in_pod) => as_named()?.or_from(in_pod.or(setting.speaker)),
+            Author::Unknown => {
+                let reading = as_named()?;
+                let is_anyones = reading.scope() == grammar::Scope::Node && reading.category().is_anyones();
+                let author = grammar.unknown_author().filter(|_| is_anyones);
+                author.map_or(reading, |author| grammar.read_as(author, &message))
+            }
+        };
         let is_stated = severity > Severity::Mention || reading.precision() == Precision::Exact;
         // The kubelet and systemd log errors all day, so one of theirs must at least say how it failed.
         let is_chatter = severity < Severity::Fatal

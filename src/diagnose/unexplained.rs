@@ -151,7 +151,7 @@ impl<'o, 'a> Judge<'o, 'a> {
                 is_windows: self.is_windows(),
                 speaker: speaker.filter(|_| line.kind == LogKind::Message),
             };
-            Read::of(grammar, line.last, setting).map(Box::new)
+            Read::of(grammar, line.last, line.author, setting).map(Box::new)
         });
         read.as_deref()
     }

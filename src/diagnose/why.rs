@@ -68,6 +68,7 @@ impl<'o, 'a> Judge<'o, 'a> {
                 Some(Miss::BeforePeriod) => "It was over before the window.".into(),
                 Some(Miss::Fact(name)) => format!("Its {name} is not one that the rule's `where` allows."),
                 Some(Miss::NoCompany) => "Nothing that the rule's `with` names was seen near it.".into(),
+                Some(Miss::NotTheNodes) => "Nothing shows that a part of the node printed it.".into(),
             };
             remarks.push(self.remark("Left out", &decided, &[observation]));
         }

@@ -1,4 +1,4 @@
-//! A traced command, seen through the retry helpers and `timeout` that wrap it.
+//! A command: traced, and seen through the retry helpers and `timeout` that wrap it, or typed above its output.
 
 use super::Address;
 
@@ -14,6 +14,8 @@ const WRAPPERS: [&str; 7] = [
 ];
 const RETRY_PREFIXES: [&str; 7] =
     ["retrycmd", "apt_get_", "dnf_", "tdnf_", "systemctl_", "sysctl_reload", "wait_for_file"];
+const KUBECTL: [&str; 4] = ["kubectl", "kubectl.exe", "k", "kc"];
+const PROMPTS: [&str; 6] = ["$ ", "# ", "% ", "> ", "❯ ", "➜ "];
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Command<'a> {
@@ -31,6 +33,27 @@ impl<'a> Command<'a> {
             text = inner;
         }
         Self { text, opens_retries }
+    }
+
+    /// The command that someone typed on `line`, if it has a prompt or starts with kubectl.
+    pub(crate) fn typed(line: &'a str) -> Option<Self> {
+        let line = line.trim().trim_matches('`');
+        let after_prompt = || {
+            let (at, mark) = PROMPTS.iter().filter_map(|mark| Some((line.find(mark)?, mark))).min()?;
+            let is_prompt = line[..at].split(' ').count() <= 3 && !line[..at].contains(": ");
+            is_prompt.then(|| line[at + mark.len()..].trim_start())
+        };
+        let text = if KUBECTL.contains(&first_word(line)) { line } else { after_prompt()? };
+        is_program(first_word(text)).then_some(Self { text, opens_retries: false })
+    }
+
+    /// If it prints what runs in a pod, the words that select the pod.
+    pub(crate) fn pod(&self) -> Option<String> {
+        let mut words = self.text.split_whitespace().take_while(|word| !matches!(*word, "--" | "|" | ">"));
+        words.find(|word| KUBECTL.contains(word))?;
+        let is_verb = |word: &&str| matches!(*word, "logs" | "log" | "exec" | "run" | "attach");
+        let (verbs, names): (Vec<_>, Vec<_>) = words.partition(is_verb);
+        (!verbs.is_empty()).then(|| names.join(" "))
     }
 
     /// Only the first word can be it: any other is an argument, which may be secret.
@@ -171,6 +194,15 @@ mod tests {
     #[test]
     fn a_listing_names_its_registry_with_no_path() {
         assert_eq!(Command::parse("timeout 60 oras repo ls r.example --debug").title(), "oras r.example");
+    }
+
+    #[test]
+    fn only_a_command_that_shows_a_pods_output_names_the_pod() {
+        let pod = |line| Command::typed(line).map(|command| command.pod());
+        assert_eq!(pod("me@pc:~$ kubectl -n shop logs web-0 | tail"), Some(Some("-n shop web-0".into())));
+        assert_eq!(pod("k exec db-0 -- login hunter"), Some(Some("db-0".into())));
+        assert_eq!(pod(r"PS C:\src> kubectl describe pod web-0"), Some(None));
+        assert_eq!(pod("Error: 90% of the disk is used"), None);
     }
 
     #[test]

@@ -23,6 +23,7 @@ use crate::rules::{DOCUMENTATION_ROLE, Match, patterns_of};
 /// A URL in some output speaks for this many lines below it.
 const REACH_OF_A_URL: u32 = 3;
 const OPENING: usize = 8 << 10;
+const KUBECTLS_OWN: [&str; 4] = ["Error from server", "Unable to connect to the server", "Events:", "NAME "];
 
 pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>) -> Story {
     let mut reader = Reader::new(log);
@@ -69,13 +70,16 @@ struct Reader<'a> {
     carried: Carried,
     /// For how many more lines the carried host holds; `None` while its command lasts.
     host_reach: Option<u32>,
+    /// What selects the pod whose output this is, from the command above.
+    pod: Option<String>,
 }
 
 impl<'a> Reader<'a> {
     fn new(log: &'a Log<'a>) -> Self {
         let in_trace = matches!(log.kind, LogKind::Provision | LogKind::CseOutput | LogKind::Windows);
         let (opening, logged, runs, run, carried) = Default::default();
-        let mut reader = Self { log, opening, logged, runs, run, in_trace, carried, host_reach: None };
+        let mut reader =
+            Self { log, opening, logged, runs, run, in_trace, carried, host_reach: None, pod: None };
         if log.kind == LogKind::Status {
             reader.remember_path();
         }
@@ -122,11 +126,25 @@ impl<'a> Reader<'a> {
             let (on_line, later) = candidates.split_at(on_line);
             candidates = later;
             let patterns = patterns_of(on_line);
+            if self.log.kind == LogKind::Message {
+                self.follow_pod(&unwrapped.text[range.clone()]);
+            }
             if let Some(range) = self.machine_output(unwrapped, range, &patterns) {
                 let mut spot = Spot::new(text, range.clone());
                 spot.header.stamp = stamp.or(spot.header.stamp);
                 self.read_line(unwrapped, range, &spot, kind, &patterns);
             }
+        }
+    }
+
+    /// A pod's output ends at the next command, at a person's words, and where kubectl itself speaks.
+    fn follow_pod(&mut self, line: &str) {
+        if let Some(command) = Command::typed(line) {
+            self.pod = command.pod();
+        } else if self.pod.is_some() {
+            let is_kubectls =
+                KUBECTLS_OWN.iter().any(|start| line.starts_with(start)) || event::age(line).is_some();
+            self.pod.take_if(|_| is_kubectls || errors::is_prose(line));
         }
     }
 
@@ -197,6 +215,9 @@ impl<'a> Reader<'a> {
         }
         if !traced {
             sightings.extend(self.error(&unwrapped.text, spot, &matches, is_output));
+        }
+        if let Some(pod) = &self.pod {
+            sightings.iter_mut().for_each(|it| it.note("printed_by", Value::Text(pod.clone().into())));
         }
         sightings.extend(self.other_sightings(spot));
         for sighting in &sightings {

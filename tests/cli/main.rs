@@ -1,6 +1,7 @@
 //! The command, run as people run it.
 #![allow(clippy::unwrap_used, reason = "a test's helpers should fail loudly too")]
 
+mod authors;
 mod damage;
 mod documents;
 mod history;

@@ -1,5 +1,6 @@
 //! Reads any error as who said it, how it failed and on what. `docs/grammar.md` describes the tables.
 
+mod author;
 mod clause;
 mod culprit;
 mod objects;
@@ -13,6 +14,7 @@ use std::ops::Range;
 use super::schema::glob;
 use super::schema::grammar::{Mode, ObjectKind, Product, Program, Scope, Tables, Xid};
 use crate::logs::errors::{azure_code, azure_message};
+pub(crate) use author::Author;
 pub(crate) use reading::{Rank, Reading};
 use words::Words;
 
@@ -37,6 +39,15 @@ pub(crate) struct Grammar<'a>(pub &'a Tables);
 impl<'a> Grammar<'a> {
     /// Reads an explicit error. `None` if neither who said it nor how it failed is known.
     pub(crate) fn read(self, program: Option<&str>, message: &str) -> Option<Reading<'a>> {
+        Some(self.reading(program, None, message)).filter(|it| it.speaker.is_some() || it.mode.is_some())
+    }
+
+    /// Reads an error that `author` printed, whatever other programs it names.
+    pub(crate) fn read_as(self, author: &'a Program, message: &str) -> Reading<'a> {
+        self.reading(None, Some(author), message)
+    }
+
+    fn reading(self, program: Option<&str>, author: Option<&'a Program>, message: &str) -> Reading<'a> {
         let skipped = message.ceil_char_boundary(message.len().saturating_sub(LONGEST_MESSAGE));
         let text = &*without_help_links(&message[skipped..]);
         let words = Words::new(text);
@@ -45,11 +56,9 @@ impl<'a> Grammar<'a> {
         let refusal =
             code.as_ref().filter(|code| !CARRIERS.iter().any(|it| text[(*code).clone()].contains(it)));
         let opening = refusal.map(|code| Words::new(&text[..code.start]));
-        let speaker = self.speaker(program, opening.as_ref().unwrap_or(&words), code.as_ref());
+        let speaker =
+            author.or_else(|| self.speaker(program, opening.as_ref().unwrap_or(&words), code.as_ref()));
         let stated = self.mode(speaker, &words);
-        if speaker.is_none() && stated.is_none() {
-            return None;
-        }
 
         // The links are part of the remedy.
         let remedy = azure_message(&message[skipped..]);
@@ -75,7 +84,7 @@ impl<'a> Grammar<'a> {
             })
         });
         let whole = |range: Range<usize>| range.start + skipped..range.end + skipped;
-        Some(Reading {
+        Reading {
             speaker,
             mode: stated.map(|(mode, _)| mode),
             xid: culprit::xid_number(text).and_then(|number| self.xid(number)),
@@ -87,7 +96,7 @@ impl<'a> Grammar<'a> {
             is_windows: ["C:\\", "c:\\", "Win32", "hcsshim", ".ps1", ".exe"]
                 .iter()
                 .any(|it| text.contains(it)),
-        })
+        }
     }
 
     /// The program that a pasted `text` speaks of most, or else whose files it names. A line of it that names none is likely this one's.
@@ -99,7 +108,7 @@ impl<'a> Grammar<'a> {
             let in_paths = anywhere.filter(|place| text[..place.start].ends_with(['/', '\\']));
             (places(&words, &program.words).count(), in_paths.count())
         };
-        let named = self.0.programs.iter().map(|it| (it, counts(it))).filter(|(_, counts)| *counts > (0, 0));
+        let named = self.insiders().map(|it| (it, counts(it))).filter(|(_, counts)| *counts > (0, 0));
         named.max_by_key(|(program, (outright, _))| (*outright, program.depth)).map(|(program, _)| program)
     }
 
@@ -121,10 +130,13 @@ impl<'a> Grammar<'a> {
             };
         let read = |example: &str| {
             let header = crate::logs::Header::parse(example.as_bytes());
-            self.read(
-                header.program.and_then(|tag| str::from_utf8(tag).ok()),
-                example.get(header.message_start..)?,
-            )
+            let message = example.get(header.message_start..)?;
+            match self.author(message) {
+                Some(Author::Outsider(author)) => Some(self.read_as(author, message)),
+                _ => self
+                    .read(header.program.and_then(|tag| str::from_utf8(tag).ok()), message)
+                    .map(|reading| reading.or_from(self.unknown_author())),
+            }
         };
         for program in &self.0.programs {
             check(&program.id, &program.matches, &|example| Some(&read(example)?.speaker?.id));
@@ -141,7 +153,7 @@ impl<'a> Grammar<'a> {
     /// The deepest program that the line names, and of those the innermost. The prefix is the outermost.
     fn speaker(self, tag: Option<&str>, words: &Words, code: Option<&Range<usize>>) -> Option<&'a Program> {
         let tag = tag.and_then(|tag| tag.rsplit('/').next());
-        let named = self.0.programs.iter().filter_map(|program| {
+        let named = self.insiders().filter_map(|program| {
             let is_tagged = tag.is_some_and(|tag| program.tags.iter().any(|known| glob(known, tag)));
             let coded = code.filter(|_| program.has_codes).map(|code| code.end);
             let end = innermost(words, &program.words).map(|place| place.end);

@@ -53,7 +53,10 @@ impl<'a> Reading<'a> {
 
     /// The id of the entry that says most.
     pub(crate) fn id(&self) -> &'a str {
-        self.mode.map(|mode| &mode.id).or(self.speaker.map(|speaker| &speaker.id)).map_or("", String::as_str)
+        self.advising_mode()
+            .map(|mode| &mode.id)
+            .or(self.speaker.map(|speaker| &speaker.id))
+            .map_or("", String::as_str)
     }
 
     pub(crate) fn category(&self) -> Category {
@@ -67,8 +70,26 @@ impl<'a> Reading<'a> {
         if self.is_stranger && matches!(self.category(), Dns | Egress | Identity | Proxy | Tls) {
             return Scope::Bystander;
         }
+        if self.is_outsiders_own() {
+            return Scope::Workload;
+        }
         let stated = self.xid.map(|xid| xid.scope).or(self.mode.and_then(|mode| mode.scope));
         stated.or(self.speaker.map(|speaker| speaker.scope)).unwrap_or(Scope::Bystander)
+    }
+
+    /// Whoever stands outside the node answers for all but a fault of the machine.
+    fn is_outsiders_own(&self) -> bool {
+        let is_not_its_own = |mode: &Mode| match mode.scope {
+            Some(Scope::Node) => mode.category.is_some_and(|it| !it.is_anyones()),
+            scope => scope == Some(Scope::Routine),
+        };
+        self.speaker.is_some_and(Program::is_outsider) && !self.mode.is_some_and(is_not_its_own)
+    }
+
+    /// The mode, unless it would send the owner of a workload to repair a node.
+    fn advising_mode(&self) -> Option<&'a Mode> {
+        let is_for_anyone = |mode: &Mode| matches!(mode.scope, Some(Scope::Workload | Scope::Request));
+        self.mode.filter(|mode| is_for_anyone(mode) || !self.is_outsiders_own())
     }
 
     /// Whether it ends the making of a node: Azure or a program that sets nodes up fails, or the kubelet rejects its setup.
@@ -100,7 +121,7 @@ impl<'a> Reading<'a> {
     }
 
     pub(crate) fn wording(&self, product: Option<&Product>, is_windows: bool) -> Wording<'a> {
-        let (speaker, mode) = (self.speaker, self.mode);
+        let (speaker, mode) = (self.speaker, self.advising_mode());
         let fill = |text: &str| self.with_table_words(text, product);
         // What a node needs of the speaker is beside the point when the fault is someone else's.
         let concerned = speaker.filter(|speaker| speaker.scope == self.scope());
@@ -132,7 +153,8 @@ impl<'a> Reading<'a> {
 
     /// A mode that is not about the speaker still says whom it hit.
     fn headline(&self) -> String {
-        let title = self.mode.map_or("{who} reports an error", |mode| &mode.title);
+        let mode = self.advising_mode().or(self.mode.filter(|mode| mode.title.starts_with("{who}")));
+        let title = mode.map_or("{who} reports an error", |mode| &mode.title);
         let is_elsewhere = |speaker: &Program| {
             speaker.category != self.category() && self.category() != Category::Unknown && !speaker.has_codes
         };
@@ -155,7 +177,7 @@ impl<'a> Reading<'a> {
     fn next_check(&self, is_windows: bool) -> &'a str {
         let runs_here =
             |check: &&str| !is_windows || check.starts_with("az ") || check.starts_with("kubectl ");
-        let of_mode = self.mode.and_then(|mode| mode.next_check.as_deref()).filter(runs_here);
+        let of_mode = self.advising_mode().and_then(|mode| mode.next_check.as_deref()).filter(runs_here);
         let on_windows =
             self.speaker.and_then(|speaker| speaker.windows_check.as_deref()).filter(|_| is_windows);
         let of_speaker = self.speaker.map(|speaker| speaker.next_check.as_str()).filter(runs_here);

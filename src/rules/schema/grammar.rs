@@ -229,9 +229,27 @@ impl Tables {
     }
 }
 
+impl Category {
+    /// Whether any program can fail this way by itself, on a node that is well.
+    pub(crate) fn is_anyones(self) -> bool {
+        use Category::{ApiServer, Dns, Download, Egress, Identity, Packages, Proxy, Script, Tls};
+        matches!(self, Dns | Egress | Proxy | Tls | ApiServer | Identity | Download | Packages | Script)
+    }
+}
+
 impl Program {
+    /// Whether it is a workload that writes its own log, and so stands in no chain of a node's errors.
+    pub(crate) fn is_outsider(&self) -> bool {
+        self.scope == Scope::Workload && self.depth == 0
+    }
+
+    /// Whether it is a service or tool that workloads use as much as nodes do. A resolver only speaks on a node.
+    pub(crate) fn is_anyones(&self) -> bool {
+        self.scope == Scope::Node && self.category.is_anyones() && self.category != Category::Dns
+    }
+
     fn check(&self) -> Result<(), String> {
-        if self.tags.is_empty() && self.words.is_empty() && !self.has_codes {
+        if self.tags.is_empty() && self.words.is_empty() && !self.has_codes && !self.is_outsider() {
             return Err("it needs `tags` or `words`".into());
         }
         placeholders(
@@ -242,6 +260,10 @@ impl Program {
 }
 
 impl Mode {
+    pub(crate) fn is_workloads(&self) -> bool {
+        self.scope == Some(Scope::Workload)
+    }
+
     fn check(&self, tables: &Tables, is_retired: impl Fn(&str) -> bool) -> Result<(), String> {
         if self.words.is_empty() && self.refines.is_empty() {
             return Err("it needs `words` or `refines`".into());

@@ -1,0 +1,118 @@
+//! A pasted error accuses the node only if something shows that it is the node's.
+
+use aks_triage::report::Category;
+
+use crate::support::{gist, paste};
+
+const REFUSED: &str = "Error: dial tcp 10.1.2.3:7000: connect: connection refused";
+
+/// The title under which `text` is shown, with the node not accused.
+fn own_fault(text: &str) -> String {
+    let report = paste(text);
+    assert_eq!(gist(&report), "inconclusive -", "{text}");
+    report.workload.first().map(|fault| fault.title.to_string()).unwrap_or_default()
+}
+
+fn nodes_fault(text: &str) -> Category {
+    let report = paste(text);
+    assert!(report.verdict.is_problem(), "{text}");
+    report.causes[0].category
+}
+
+#[test]
+fn an_error_is_named_for_the_kind_of_program_that_wrote_it() {
+    for (text, title) in [
+        (REFUSED, "A program cannot connect to 10.1.2.3"),
+        ("Error: dial tcp 10.1.2.3:5432: i/o timeout", "An application cannot connect to 10.1.2.3"),
+        ("java.lang.OutOfMemoryError: Metaspace", "An application has reached a limit of its own"),
+        ("java.io.IOException: No space left on device", "An application cannot use its storage"),
+        (
+            "[error] 7#7: connect() failed (111: Connection refused) while connecting to upstream",
+            "An ingress",
+        ),
+        (
+            "ERROR Reconciler error: x509: certificate signed by unknown authority",
+            "A controller or operator rejects",
+        ),
+        ("Unable to connect to the server: dial tcp 20.1.2.3:443: i/o timeout", "A tool on a workstation"),
+        ("Error from server (NotFound): pods \"lamp\" not found", "A tool on a workstation"),
+    ] {
+        assert!(own_fault(text).starts_with(title), "{text}: {}", own_fault(text));
+    }
+}
+
+#[test]
+fn the_owner_of_a_workload_is_not_sent_to_repair_a_node() {
+    let report = paste("$ kubectl logs lamp-0\nError: mkdir /wick: file exists");
+    let fix = report.workload[0].fix.iter().map(|it| it.as_str()).collect::<String>();
+    assert!(fix.contains("pod's spec") && !fix.contains("reimage"), "{fix}");
+}
+
+#[test]
+fn a_pods_output_is_its_own_unless_the_node_depends_on_the_pod() {
+    let below = |command: &str| format!("me@pc:~$ kubectl {command}\nstarting\n\n{REFUSED}");
+    for command in ["logs lamp-0", "-n shop logs deploy/lamp -c wick", "exec lamp-0 -- nc -vz a 7000"] {
+        assert!(own_fault(&below(command)).starts_with("An application"), "{command}");
+    }
+    for pod in ["azure-cns-a1", "cilium-a1", "kube-proxy-a1", "csi-blob-node-a1", "-l k8s-app=calico-node"] {
+        nodes_fault(&below(&format!("logs -n kube-system {pod}")));
+    }
+}
+
+#[test]
+fn a_pods_output_ends_where_something_else_begins() {
+    let error = "curl: (6) Could not resolve host: mcr.microsoft.com";
+    own_fault(&format!("$ kubectl logs lamp-0\n{error}"));
+    for between in ["$ ssh node\n", "And this is what I get on the node.\n\n", "containerd[7]: "] {
+        assert_eq!(nodes_fault(&format!("$ kubectl logs lamp-0\nlit\n{between}{error}")), Category::Dns);
+    }
+}
+
+#[test]
+fn a_fault_of_the_machine_is_the_nodes_whoever_meets_it() {
+    for (error, category) in [
+        ("Error: inotify_init: too many open files", Category::Os),
+        ("Failed to initialize NVML: Driver/library version mismatch", Category::Gpu),
+    ] {
+        assert_eq!(nodes_fault(&format!("$ kubectl logs lamp-0\n{error}")), category);
+    }
+}
+
+#[test]
+fn a_part_of_the_node_a_host_that_it_needs_or_its_shell_places_a_bare_line() {
+    for text in [
+        format!("containerd: {REFUSED}"),
+        format!("root@aks-web-12345678-vmss000000:/# ./lamp\n{REFUSED}"),
+        "Get \"https://mcr.microsoft.com/v2/\": dial tcp 20.1.2.3:443: i/o timeout".into(),
+        "me@k8s-master-1-0:~$ kubectl get nodes\nUnable to connect to the server: dial tcp 20.1.2.3:443: i/o timeout".into(),
+    ] {
+        nodes_fault(&text);
+    }
+}
+
+#[test]
+fn a_node_that_names_a_workload_still_speaks_for_itself() {
+    for (text, category) in [
+        ("Out of memory: Killed process 41 (mysqld) total-vm:9000kB", Category::Memory),
+        ("Failed to pull image \"redis\": x509: certificate signed by unknown authority", Category::Tls),
+        (
+            "Error: UPGRADE FAILED: timed out\n\nfailed to find plugin \"lamp\" in path [/opt/cni/bin]",
+            Category::Cni,
+        ),
+        ("##[error](QuotaExceeded) It results in exceeding approved Cores quota.", Category::AzurePlatform),
+    ] {
+        assert_eq!(nodes_fault(text), category);
+    }
+}
+
+#[test]
+fn an_applications_own_api_is_not_the_clusters() {
+    own_fault("Error: Get \"https://shop.example/api/v1/lamps\": dial tcp 20.1.2.3:443: i/o timeout");
+}
+
+#[test]
+fn a_service_that_the_node_does_without_may_fail_to_reach_its_own_hosts() {
+    own_fault(
+        "Mar  4 10:00:00 aks-1 snapd[7]: error: Get \"https://a.example/\": dial tcp 20.1.2.3:443: i/o timeout",
+    );
+}
