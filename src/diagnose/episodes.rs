@@ -25,10 +25,14 @@ impl Case<'_> {
             question: Question { period, ..Question::default() },
             last_explained: None,
         };
-        let Some(now) = self.now(period) else { return past };
+        let Some((now, heard_until)) = self.now(period).zip(self.heard_until(period)) else { return past };
         let earlier = period.until.map(|time| self.observations.until(time, |_| false));
-        let mut outages =
-            outages::find(earlier.as_ref().unwrap_or(&self.observations), &self.rules.catalogue.outages, now);
+        let mut outages = outages::find(
+            earlier.as_ref().unwrap_or(&self.observations),
+            &self.rules.catalogue.outages,
+            now,
+            heard_until,
+        );
         outages.retain(|outage| period.contains(outage.end.unwrap_or(now)));
 
         let last_crash = outages.iter().rfind(|it| it.reboot.is_some() && !it.was_planned());

@@ -16,6 +16,7 @@ use super::roster::Share;
 use super::verdict::{self, State};
 use crate::report::{Node, Verdict};
 use crate::rules::Rules;
+use crate::rules::grammar::Grammar;
 use crate::rules::schema::LogKind::{self, CloudInit, CseOutput, Handler, Provision, Status, Windows};
 use crate::rules::schema::grammar::{Product, Program};
 use crate::rules::schema::{Scope, Tier, names};
@@ -32,6 +33,8 @@ pub(super) struct Case<'a> {
     pub observations: Observations<'a>,
     /// When its logs end.
     pub end: Option<Time>,
+    /// The same, without the last lines of programs that it does not depend on.
+    last_heard: Option<Time>,
     /// Quotes that prove no cause keep the lines around them too.
     pub all_neighbours: bool,
     outcome: Outcome<'a>,
@@ -60,6 +63,8 @@ pub(super) struct Judge<'o, 'a> {
     pub all_neighbours: bool,
     /// The end of the period or of the logs.
     pub now: Option<Time>,
+    /// How far the logs go on with lines that could have shown a fault.
+    pub heard_until: Option<Time>,
     /// These three are as they stood then.
     pub outcome: &'o Outcome<'a>,
     pub observations: &'o Observations<'a>,
@@ -84,12 +89,18 @@ impl<'a> Case<'a> {
         let outcome = Outcome::of(record, rules, share, clock);
         let identity = &Identity::of(record, rules, share, &outcome, clock);
         let observations = Observer { record, rules, clock, share, identity, outcome: &outcome }.observe();
-        let (node, end) = (machine::describe(record, identity, &observations), end_of(&observations));
-        Self { record, rules, clock, observations, end, all_neighbours: false, outcome, node }
+        let node = machine::describe(record, identity, &observations);
+        let end = end_of(&observations, Observation::last_time);
+        let last_heard = end_of(&observations, |it| last_heard(it, rules.grammar(), clock)).or(end);
+        Self { record, rules, clock, observations, end, last_heard, all_neighbours: false, outcome, node }
     }
 
     pub(super) fn now(&self, period: Period) -> Option<Time> {
         period.until.into_iter().chain(self.end).min()
+    }
+
+    pub(super) fn heard_until(&self, period: Period) -> Option<Time> {
+        period.until.into_iter().chain(self.last_heard).min()
     }
 
     /// Calls `then` with the judge for `question`.
@@ -117,6 +128,7 @@ impl<'a> Case<'a> {
             is_flapping,
             all_neighbours: self.all_neighbours,
             now,
+            heard_until: self.heard_until(period),
             outcome,
             observations,
             life,
@@ -136,13 +148,26 @@ impl<'a> Case<'a> {
 }
 
 /// A daemon that cannot write stops its own log, so other logs that go on do not show that it recovered.
-fn end_of(observations: &Observations<'_>) -> Option<Time> {
+fn end_of<'a>(
+    observations: &Observations<'a>,
+    time: impl Fn(&Observation<'a>) -> Option<Time>,
+) -> Option<Time> {
     let is_daemons = |it: &&Observation<'_>| {
         matches!(it.kind, LogKind::System | LogKind::Kubelet | LogKind::Runtime | LogKind::Message)
     };
     let current = || observations.iter().filter(|it| it.is_current() && it.source != Source::FullDate);
-    let of_daemons = current().filter(is_daemons).filter_map(Observation::last_time).max();
-    of_daemons.or_else(|| current().filter_map(Observation::last_time).max())
+    let of_daemons = current().filter(is_daemons).filter_map(&time).max();
+    of_daemons.or_else(|| current().filter_map(&time).max())
+}
+
+/// cron runs on a broken node too, so its line stands for the nearest other one above it.
+fn last_heard(line: &Observation<'_>, grammar: Grammar<'_>, clock: Clock) -> Option<Time> {
+    let is_bystander = |tag: &[u8]| grammar.is_bystander(&String::from_utf8_lossy(tag));
+    if !line.last.program().is_some_and(|tag| is_bystander(tag.as_bytes())) {
+        return line.last_time();
+    }
+    let above = line.last.line_above(|it, _| it.stamp.is_some() && !it.program.is_some_and(is_bystander));
+    above.and_then(|above| clock.time_of(&above)).or(line.last_time())
 }
 
 impl<'o, 'a> Judge<'o, 'a> {

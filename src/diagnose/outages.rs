@@ -43,15 +43,16 @@ impl Outage<'_> {
     }
 }
 
-/// Every outage up to `now`, in order.
+/// Every outage up to `now`, in order. Only the quiet up to `heard_until` can show that one is over.
 pub(super) fn find<'a>(
     observations: &Observations<'a>,
     kinds: &'a [schema::Outage],
     now: Time,
+    heard_until: Time,
 ) -> Vec<Outage<'a>> {
     let Some(joined) = first_joined(observations) else { return Vec::new() };
     let mut all = reboots(observations);
-    all.extend(kinds.iter().flat_map(|kind| of_kind(observations, kind, now)));
+    all.extend(kinds.iter().flat_map(|kind| of_kind(observations, kind, now, heard_until)));
     all.retain(|outage| outage.start >= joined);
     all.sort_by_key(|outage| (outage.start, outage.kind));
     merge(all)
@@ -92,7 +93,12 @@ fn next_after(moments: &[Moment], moment: Moment) -> Option<Time> {
     moments.get(moments.partition_point(|it| *it <= moment)).map(|it| it.time)
 }
 
-fn of_kind<'a>(observations: &Observations<'a>, kind: &'a schema::Outage, now: Time) -> Vec<Outage<'a>> {
+fn of_kind<'a>(
+    observations: &Observations<'a>,
+    kind: &'a schema::Outage,
+    now: Time,
+    heard_until: Time,
+) -> Vec<Outage<'a>> {
     let named = kind.when.iter().flat_map(|name| observations.current(name));
     let shown = named.filter(|it| kind.only.objects_to(|name| it.fact(name)).is_none());
     let (conditions, states): (Vec<_>, Vec<_>) = shown.partition(|it| it.is_condition());
@@ -116,7 +122,7 @@ fn of_kind<'a>(observations: &Observations<'a>, kind: &'a schema::Outage, now: T
         let is_between_crashes = is_loop && now - burst.end.time <= history::usual_gap(burst) * 2;
         cleared
             .filter(|_| !is_between_crashes)
-            .or((history::has_stopped(burst, now) && !is_between_crashes).then_some(burst.end.time))
+            .or((history::has_stopped(burst, heard_until) && !is_between_crashes).then_some(burst.end.time))
     };
     held.chain(lasting.map(|burst| outage(burst.start.time, end_of(burst)))).collect()
 }

@@ -124,8 +124,8 @@ impl<'o, 'a> Judge<'o, 'a> {
     }
 
     fn has_stopped(&self, finding: &Finding<'_, '_>) -> bool {
-        match finding.burst.zip(self.now) {
-            Some((burst, now)) => history::has_stopped(burst, now),
+        match finding.burst.zip(self.heard_until) {
+            Some((burst, heard_until)) => history::has_stopped(burst, heard_until),
             None => self.life.is_ready && finding.observations().all(is_an_old_event),
         }
     }

@@ -1,8 +1,8 @@
 //! A pasted error accuses the node only if something shows that it is the node's.
 
-use aks_triage::report::Category;
+use aks_triage::report::{Category, Verdict};
 
-use crate::support::{gist, paste};
+use crate::support::{bundle, gist, paste};
 
 const REFUSED: &str = "Error: dial tcp 10.1.2.3:7000: connect: connection refused";
 
@@ -115,4 +115,22 @@ fn a_service_that_the_node_does_without_may_fail_to_reach_its_own_hosts() {
     own_fault(
         "Mar  4 10:00:00 aks-1 snapd[7]: error: Get \"https://a.example/\": dial tcp 20.1.2.3:443: i/o timeout",
     );
+}
+
+#[test]
+fn cron_does_not_show_that_failed_heartbeats_are_over() {
+    let line = |time: &str, text: &str| format!("Mar  4 {time}:00 aks-1 {text}\n");
+    let failure = "kubelet[7]: \"Failed to update lease\" err=\"Put https://a.hcp.eastus.azmk8s.io:443/apis/a: \
+                   dial tcp 20.1.2.3:443: i/o timeout\"";
+    let outage = line("09:00", "kubelet[7]: event=\"NodeReady\"")
+        + &["10:00", "10:02", "10:04"].map(|time| line(time, failure)).concat();
+    let cron = line("11:17", "CRON[9]: (root) CMD (run-parts /etc/cron.hourly)");
+    let at_work = line("11:00", "kubelet[7]: \"SyncLoop ADD\"");
+    for (log, verdict) in [
+        (format!("{outage}{cron}"), Verdict::Degraded),
+        (format!("{outage}{at_work}{cron}"), Verdict::Healthy),
+    ] {
+        assert_eq!(paste(log.clone()).verdict, verdict);
+        assert_eq!(bundle(&vec![("var/log/syslog".into(), log.into())]).verdict, verdict);
+    }
 }
