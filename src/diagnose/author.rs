@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::judge::Judge;
-use super::observation::{Observation, Origin};
+use super::observation::Observation;
 use super::observer::Observer;
 use crate::logs::errors::is_prose;
 use crate::rules::OTHER_ROLE;
@@ -17,17 +17,17 @@ const NODE_SHELL: &str = "node.shell";
 impl<'a> Observer<'_, 'a> {
     /// The nearest sign decides: the line's prefix, the command above it, its own words, the rest of the paste.
     pub(super) fn attribute(&self, all: &mut [Observation<'a>]) {
-        if self.outcome.failure.is_some() || self.outcome.trace.is_some() {
+        if self.outcome.failure.is_some() {
             return;
         }
         let grammar = self.rules.grammar();
         let was_seen = |name| all.iter().any(|it| it.name == name);
-        let (is_on_node, is_down) = (was_seen(NODE_SHELL), was_seen(names::NOT_READY));
+        let is_on_node = self.outcome.trace.is_some() || was_seen(NODE_SHELL);
+        let is_down = was_seen(names::NOT_READY);
         let stories = self.outcome.stories.iter().filter(|it| !is_down && !it.opening.is_empty());
         let pastes: BTreeMap<_, _> = stories.map(|it| (&it.file, self.author_of_paste(it))).collect();
         let may_accuse = |it: &&mut Observation<'_>| {
-            (it.kind, it.origin) == (LogKind::Message, Origin::Logged)
-                && matches!(it.source, Source::Signal(_) | Source::ErrorLine)
+            it.kind == LogKind::Message && matches!(it.source, Source::Signal(_) | Source::ErrorLine)
         };
         for line in all.iter_mut().filter(may_accuse) {
             let by_prefix = line.last.program().and_then(|tag| grammar.author_of_tag(&tag));

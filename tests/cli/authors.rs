@@ -60,6 +60,13 @@ fn a_pods_output_is_its_own_unless_the_node_depends_on_the_pod() {
 }
 
 #[test]
+fn a_pods_shell_trace_is_no_provisioning() {
+    own_fault(
+        "$ kubectl logs lamp-0\n+ curl https://a.example/wick\ncurl: (6) Could not resolve host: a.example",
+    );
+}
+
+#[test]
 fn a_pods_output_ends_where_something_else_begins() {
     let error = "curl: (6) Could not resolve host: mcr.microsoft.com";
     own_fault(&format!("$ kubectl logs lamp-0\n{error}"));
