@@ -70,6 +70,10 @@ impl Stamp {
     }
 
     fn in_zone(self, minutes_east: i64) -> Option<Self> {
+        // Nearly every time is in UTC, and moving one is slow.
+        if minutes_east == 0 {
+            return Some(self);
+        }
         Some(Self { time: self.time.checked_sub_signed(TimeDelta::minutes(minutes_east))?, ..self })
     }
 }
@@ -169,12 +173,11 @@ impl Cursor<'_> {
         let second = self.one_of(b":").and_then(|_| self.number(1, 2))?;
         let mut micros = 0;
         if let [b'.' | b',', b'0'..=b'9', ..] = self.0 {
-            self.0 = &self.0[1..];
-            let mut scale = 100_000;
-            while let Some(digit) = self.number(1, 1) {
-                micros += digit * scale;
-                scale /= 10;
-            }
+            let (digits, rest) =
+                self.0[1..].split_at(self.0[1..].iter().take_while(|it| it.is_ascii_digit()).count());
+            micros = (0..6)
+                .fold(0, |sum, nth| sum * 10 + digits.get(nth).map_or(0, |digit| u32::from(digit - b'0')));
+            self.0 = rest;
         }
         Some((hour, minute, second, micros))
     }

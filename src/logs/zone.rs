@@ -40,7 +40,9 @@ impl Zone {
 
 /// The minutes east of UTC for `CEST`, `+02`, `+0200`, `+02:00` or `GMT+2`.
 pub(crate) fn zone_offset(zone: &[u8]) -> Option<i64> {
-    if let Some((_, minutes)) = NAMES.iter().find(|(name, _)| name.as_bytes() == zone) {
+    if zone.last()?.is_ascii_uppercase()
+        && let Some((_, minutes)) = NAMES.iter().find(|(name, _)| name.as_bytes() == zone)
+    {
         return Some(*minutes);
     }
     let offset = zone.strip_prefix(b"GMT").or_else(|| zone.strip_prefix(b"UTC")).unwrap_or(zone);

@@ -74,6 +74,16 @@ impl Matcher {
         found
     }
 
+    /// Whether any pattern may match the message of a line with this `shape`.
+    pub(crate) fn may_match(&self, shape: &[u8], kind: LogKind) -> bool {
+        self.candidates(shape, kind).iter().any(|candidate| {
+            let literals = &self.patterns.all[candidate.pattern].literals;
+            let must_open = literals.opens_line && literals.sought == [literals.opening.as_str()];
+            // Only a prefix or a margin stands before a message.
+            !must_open || shape[..candidate.offset].last().is_none_or(|byte| !byte.is_ascii_graphic())
+        })
+    }
+
     /// The patterns that may match in `text`, sorted and distinct.
     pub(crate) fn patterns_for(&self, text: &[u8], kind: LogKind) -> Vec<usize> {
         patterns_of(&self.candidates(&shape_of(text), kind))
@@ -104,7 +114,7 @@ impl Matcher {
         let (text, mut found) = (Haystack::new(line.message), Vec::<Match>::new());
         for (index, pattern) in patterns.iter().map(|&index| (index, &self.patterns.all[index])) {
             let already_fired = found.last().is_some_and(|last| last.signal == pattern.signal);
-            if !already_fired && holds_the_rest(&text, &pattern.literals) && self.admits(index, line) {
+            if !already_fired && holds_all(&text, &pattern.literals) && self.admits(index, line) {
                 self.search(index, &text, most, &mut found);
             }
         }
@@ -198,11 +208,11 @@ fn find_any(text: &[u8], any_of: &[String]) -> impl Iterator<Item = Range<usize>
     std::iter::successors(first_from(0), move |last| first_from(last.end))
 }
 
-/// Looking for `literals` is cheaper than any regex. The prefilter has found the first, but for its digits.
-fn holds_the_rest(text: &Haystack<'_>, literals: &Literals) -> bool {
+/// Looking for `literals` is cheaper than any regex. What the prefilter has found needs no second look, but for
+/// its digits.
+fn holds_all(text: &Haystack<'_>, literals: &Literals) -> bool {
     let holds = |literal: &String| memmem::find(&text.lower_case, literal.as_bytes()).is_some();
-    let has_digits =
-        |any_of: &Vec<String>| any_of.iter().any(|it| it.bytes().any(|byte| byte.is_ascii_digit()));
-    let is_first_known = !literals.required.first().is_some_and(has_digits);
-    literals.required.iter().skip(usize::from(is_first_known)).all(|any_of| any_of.iter().any(holds))
+    let has_digits = |literal: &String| literal.bytes().any(|byte| byte.is_ascii_digit());
+    let is_found = |any_of: &Vec<String>| *any_of == literals.sought && !any_of.iter().any(has_digits);
+    literals.required.iter().all(|any_of| is_found(any_of) || any_of.iter().any(holds))
 }

@@ -137,8 +137,7 @@ fn sift<'a>(
     let shapes = shape_of(&chunk.text()[first.start..last.end]);
     let is_suspect = |line: &&Range<usize>| {
         let shape = &shapes[line.start - first.start..line.end - first.start];
-        let search =
-            || errors::may_be_error(shape) || !log.rules.matcher.candidates(shape, log.kind).is_empty();
+        let search = || errors::may_be_error(shape) || log.rules.matcher.may_match(shape, log.kind);
         log.compares || *memo.is_suspect.recall(xxh3_64(shape) ^ log.kind as u64, search)
     };
     let mut suspects = Vec::with_capacity(lines.len());

@@ -107,13 +107,7 @@ impl Catalogue {
             }
         }
         let leading = all.iter().enumerate().flat_map(|(index, pattern)| {
-            pattern
-                .literals
-                .required
-                .first()
-                .into_iter()
-                .flatten()
-                .map(move |text| (shape_of(text.as_bytes()), index))
+            pattern.literals.sought.iter().map(move |text| (shape_of(text.as_bytes()), index))
         });
         let (long, short): (Vec<_>, Vec<_>) = leading.partition(|(text, _)| text.len() >= LONG);
         let long = LongLiterals::new(&long, |index| logs[index].has(LogKind::System));

@@ -21,6 +21,8 @@ type AnyOf = Vec<String>;
 pub(crate) struct Literals {
     /// Every match holds one of each; the most selective comes first.
     pub required: Vec<AnyOf>,
+    /// What the prefilter looks for. It compares shapes, in which `\d{4}` is plain text too.
+    pub sought: AnyOf,
     /// The names of its groups.
     pub captures: Vec<String>,
     /// Whether it has a `^` or a `$`.
@@ -51,9 +53,7 @@ pub(super) fn parse(pattern: &str) -> Result<Hir, String> {
 impl Literals {
     pub(crate) fn of(pattern: &str) -> Result<Self, String> {
         let hir = parse(pattern)?;
-        let mut required = required(&hir);
-        required.retain(|any_of| shortest(any_of) >= SHORTEST);
-        required.sort_by_cached_key(|any_of| std::cmp::Reverse((is_telling(any_of), shortest(any_of))));
+        let required = most_selective_first(&hir);
         if required.is_empty() {
             return Err(format!(
                 "the pattern '{pattern}' needs {SHORTEST} or more plain characters in a row that every match \
@@ -67,8 +67,10 @@ impl Literals {
         let is_plain =
             looks.is_empty() && has_only_plain_groups && exactly(&hir).as_ref() == required.first();
         let opens_line = hir.properties().look_set_prefix().contains(Look::Start);
+        let sought = most_selective_first(&with_zeros(&hir)).into_iter().next().unwrap_or_default();
         Ok(Self {
             required,
+            sought,
             captures,
             anchored: looks.contains_anchor(),
             is_plain,
@@ -89,6 +91,25 @@ fn size(hir: &Hir) -> usize {
             size(&repetition.sub).saturating_add(1).saturating_mul(copies as usize)
         }
         other => other.subs().iter().map(size).fold(1, usize::saturating_add),
+    }
+}
+
+fn most_selective_first(hir: &Hir) -> Vec<AnyOf> {
+    let mut required = required(hir);
+    required.retain(|any_of| shortest(any_of) >= SHORTEST);
+    required.sort_by_cached_key(|any_of| std::cmp::Reverse((is_telling(any_of), shortest(any_of))));
+    required
+}
+
+/// `hir` with zeros for each fixed number of digits among its parts.
+fn with_zeros(hir: &Hir) -> Hir {
+    let is_digit = |hir: &Hir| matches!(hir.kind(), HirKind::Class(Class::Bytes(class)) if class.iter().all(|it| it.start().is_ascii_digit() && it.end().is_ascii_digit()));
+    match hir.kind() {
+        HirKind::Concat(parts) => Hir::concat(parts.iter().map(with_zeros).collect()),
+        HirKind::Repetition(it) if it.max == Some(it.min) && is_digit(&it.sub) => {
+            Hir::literal(vec![b'0'; it.min as usize])
+        }
+        _ => hir.clone(),
     }
 }
 
@@ -205,6 +226,12 @@ mod tests {
         let opening = |pattern| Literals::of(pattern).unwrap().opening;
         assert_eq!([r"\bNo (?:disk|space)", r"^(?<what>No \w+) left"].map(opening), ["no ", "no "]);
         assert_eq!(["(?:no )?disk", "(?:disk|space) left", r"\w+ left"].map(opening), ["", "", ""]);
+    }
+
+    #[test]
+    fn a_fixed_number_of_digits_is_sought_as_zeros() {
+        assert_eq!(Literals::of(r"F\d{4} .*\.go:").unwrap().sought, ["f0000 "]);
+        assert_eq!(Literals::of(r"F\d{3,4} .*\.go:").unwrap().sought, [".go:"]);
     }
 
     #[test]
