@@ -38,6 +38,7 @@ pub(super) struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(super) enum Command {
     /// Diagnose every node under a folder, and group them by cause
     Batch(super::batch::Arguments),

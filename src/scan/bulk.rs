@@ -135,13 +135,17 @@ fn sift<'a>(
 ) -> Vec<&'a Range<usize>> {
     let Some((first, last)) = lines.first().zip(lines.last()) else { return Vec::new() };
     let shapes = shape_of(&chunk.text()[first.start..last.end]);
-    let is_suspect = |line: &&Range<usize>| {
-        let shape = &shapes[line.start - first.start..line.end - first.start];
-        let search = || errors::may_be_error(shape) || log.rules.matcher.may_match(shape, log.kind);
-        log.compares || *memo.is_suspect.recall(xxh3_64(shape) ^ log.kind as u64, search)
-    };
+    let shape = |line: &Range<usize>| &shapes[line.start - first.start..line.end - first.start];
+    // In a loop of their own, the lookups overlap.
+    let hashes: Vec<_> = lines.iter().map(|line| xxh3_64(shape(line)) ^ log.kind as u64).collect();
     let mut suspects = Vec::with_capacity(lines.len());
-    suspects.extend(lines.iter().filter(is_suspect));
+    for (line, hash) in lines.iter().zip(hashes) {
+        let search =
+            || errors::may_be_error(shape(line)) || log.rules.matcher.may_match(shape(line), log.kind);
+        if log.compares || *memo.is_suspect.recall(hash, search) {
+            suspects.push(line);
+        }
+    }
     suspects
 }
 

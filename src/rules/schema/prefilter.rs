@@ -28,7 +28,9 @@ pub(crate) struct Candidate {
 
 /// `text` with every digit made a zero.
 pub(crate) fn shape_of(text: &[u8]) -> Vec<u8> {
-    text.iter().map(|&byte| byte - if byte.is_ascii_digit() { byte - b'0' } else { 0 }).collect()
+    // Moved to the top of the range, digits are all that a minimum changes: three vector instructions.
+    const SHIFT: u8 = u8::MAX - b'9';
+    text.iter().map(|byte| byte.wrapping_add(SHIFT).min(b'0' + SHIFT).wrapping_sub(SHIFT)).collect()
 }
 
 /// The shape of a lower-case literal, and the pattern that requires it.
@@ -207,4 +209,14 @@ fn rarest_words(literal: &[u8], routine: &[u8]) -> [(u32, u64); STRIDE] {
         rarity -= weight(word[0]);
     }
     best.map(|it| it.map(|(_, offset, word)| (offset, word)).unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_shape_changes_digits_and_nothing_else() {
+        for byte in 0..=u8::MAX {
+            assert_eq!(super::shape_of(&[byte]), [if byte.is_ascii_digit() { b'0' } else { byte }]);
+        }
+    }
 }
