@@ -19,14 +19,13 @@ pub(super) fn level(text: &str) -> Option<Level> {
     condition(text).or_else(|| first_marker(head(text, PREFIX))).or_else(|| field(text))
 }
 
-/// `E0416 01:06:04`, `ERROR`, `[error]`, or the type of an event. The first decides: the rest is message.
+/// `E0416 01:06:04`, `ERROR`, `[error]`, `[FATAL][88]`, or the type of an event. The first decides: the rest is message.
 fn first_marker(prefix: &str) -> Option<Level> {
     let mut words = prefix.split([' ', '\t', '|']).filter(|word| !word.is_empty()).peekable();
     while let Some(word) = words.next() {
         let next = words.peek().copied().unwrap_or("");
         let is_reason = next.starts_with(|c: char| c.is_ascii_uppercase());
-        let bracketed =
-            word.rsplit_once('[').and_then(|(_, rest)| rest.split_once(']')).map(|(name, _)| name);
+        let bracketed = word.split('[').skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
         let bare = word.trim_matches([':', '*', ',', '"']);
         let level = match word {
             "Warning" if is_reason => Some(Level::Stated(Severity::Warning)),
@@ -36,7 +35,7 @@ fn first_marker(prefix: &str) -> Option<Level> {
             _ if word.starts_with("level=") || word.starts_with("msg=") => return None,
             _ if is_klog(bare) && next.contains(':') => named(&bare[..1]),
             _ if bare.len() > 2 && bare.bytes().all(|byte| byte.is_ascii_uppercase()) => named(bare),
-            _ => bracketed.filter(|name| name.len() > 2).and_then(named),
+            _ => bracketed.filter(|name| name.len() > 2).find_map(named),
         };
         if level.is_some() {
             return level;
