@@ -48,7 +48,11 @@ impl Facts {
     /// Adds a fact, unless it is already known.
     pub(super) fn add(&mut self, name: &str, value: &Redacted) {
         let value = value.trim();
-        let cut = if name == "message" { value.into() } else { shortened(value) };
+        let cut = match name {
+            "message" => value.into(),
+            "clause" | "detail" => shortened(&without_fields(value)),
+            _ => shortened(value),
+        };
         if !cut.is_empty() {
             self.values.entry(name.into()).or_insert(cut);
         }
@@ -98,6 +102,33 @@ impl Facts {
                 .map_or_else(fallback, String::from)
         }))
     }
+}
+
+/// Words cut from a structured line, without its quotes and other fields: `a" err="b" pod="c"` is `a: b`.
+fn without_fields(value: &str) -> String {
+    let joined = [" err=\"", " error=\""].iter().find_map(|key| {
+        let (message, reason) = value.split_once(key)?;
+        let message = up_to_closing_quote(message.strip_prefix('"').unwrap_or(message))?;
+        Some(format!("{message}: {}", up_to_closing_quote(reason).unwrap_or(reason)))
+    });
+    let unopened = || value.strip_prefix('"').filter(|rest| !rest.contains('"'));
+    joined.unwrap_or_else(|| up_to_closing_quote(value).or_else(unopened).unwrap_or(value).into())
+}
+
+/// `text` up to the end of the quoted field that it starts in, if only other fields follow.
+fn up_to_closing_quote(text: &str) -> Option<&str> {
+    let is_key = |key: &str| {
+        key.starts_with(|c: char| c.is_ascii_lowercase())
+            && is_plain_word(key)
+            && !["err", "error", "msg", "message"].contains(&key)
+    };
+    let ends_field = |rest: &str| {
+        rest.is_empty()
+            || rest.strip_prefix(' ').and_then(|it| it.split_once('=')).is_some_and(|it| is_key(it.0))
+    };
+    // Quotes inside the field come in pairs.
+    let (end, _) = text.match_indices('"').step_by(2).find(|(at, _)| ends_field(&text[at + 1..]))?;
+    Some(text[..end].trim_end_matches(['\\', '.', ' ']))
 }
 
 /// A long value loses its middle, since an error ends with its reason.

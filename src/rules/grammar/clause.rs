@@ -60,14 +60,18 @@ pub(super) fn around(text: &str, words: Range<usize>) -> Range<usize> {
 
 fn at_least(length: usize, text: &str, words: Range<usize>) -> Range<usize> {
     let before = &text[..words.start];
-    let opened = OPENERS.iter().filter_map(|mark| Some(before.rfind(mark)? + mark.len())).max().unwrap_or(0);
-    // klog's prefix and the kernel's end in a number and a bracket.
-    let is_prefix = |at: &usize| before[..*at].ends_with(|c: char| c.is_ascii_digit());
-    let opened = before.find("] ").filter(is_prefix).map_or(opened, |at| opened.max(at + 2));
     let after = &text[words.end..];
     let closers = CLOSERS.iter().chain(&POINTERS).filter_map(|mark| after.find(mark));
     let closed = words.end + closers.min().unwrap_or(after.len());
     let closed = words.end + text[words.end..closed].trim_end_matches(": unknown").len();
+    let opened = opening(before);
+    // A short reason says nothing without the message whose field it is.
+    let is_short = text[opened..closed].split('"').next().is_some_and(|it| it.len() < SELF_CONTAINED);
+    let message = ["\" err=\"", "\" error=\""].iter().find_map(|key| {
+        let (message, between) = before[..opened].rsplit_once(key)?;
+        (!between.contains(['"', '\n'])).then_some(message)
+    });
+    let opened = message.filter(|_| is_short).map_or(opened, opening);
 
     let earliest = text.ceil_char_boundary(words.end.saturating_sub(LONGEST)).clamp(opened, words.start);
     let mut links: Vec<usize> = [": ", ". "]
@@ -82,6 +86,14 @@ fn at_least(length: usize, text: &str, words: Range<usize>) -> Range<usize> {
         word_after(text, words.start.saturating_sub(SELF_CONTAINED).max(opened), words.start)
     });
     trimmed(text, start..shortened(text, start..closed, LONGEST).end.max(words.end))
+}
+
+/// Where the program's own words start, of those that `before` ends with.
+fn opening(before: &str) -> usize {
+    let opened = OPENERS.iter().filter_map(|mark| Some(before.rfind(mark)? + mark.len())).max().unwrap_or(0);
+    // klog's prefix and the kernel's end in a number and a bracket.
+    let is_prefix = |at: &usize| before[..*at].ends_with(|c: char| c.is_ascii_digit());
+    before.find("] ").filter(is_prefix).map_or(opened, |at| opened.max(at + 2))
 }
 
 /// The end of the chain, for an error whose mode is not known.
