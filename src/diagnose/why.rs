@@ -117,7 +117,7 @@ impl<'o, 'a> Judge<'o, 'a> {
         let Some((index, cause)) = place.map(|index| (index, &decision.causes[index])) else {
             let is_workloads = decision.workload.iter().flat_map(Ranked::findings).any(is_it);
             return if is_workloads {
-                "It is a workload's own fault, and so no cause."
+                "It is not counted against the node, and so is no cause."
             } else {
                 "Too many causes outrank it."
             }

@@ -137,8 +137,9 @@ pub(super) fn said_by(line: &Unexplained) -> String {
     format!("{}{from}", place(&line.evidence))
 }
 
+/// It may as well be from a workstation's tool, or from a program that nothing identifies.
 pub(super) fn workloads(fault: &Cause) -> String {
-    format!("A workload's own fault, not the node's: {}", fault.title)
+    format!("Not counted against the node: {}", fault.title)
 }
 
 pub(super) fn dismissal(reason: Dismissal) -> &'static str {
