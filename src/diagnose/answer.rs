@@ -66,6 +66,7 @@ impl Judge<'_, '_> {
                     .iter()
                     .flat_map(Ranked::findings)
                     .any(|it| matches!(it.lead.author, Author::Outsider(_))));
+        let (unexplained, routine) = self.leftovers(&decision);
         Report {
             schema_version: SCHEMA_VERSION,
             input: Redacted::new(&self.record.input),
@@ -77,9 +78,9 @@ impl Judge<'_, '_> {
             provisioning: self.provisioning(),
             symptoms: ranked.iter().zip(&causes).flat_map(|(it, cause)| self.symptoms(it, cause)).collect(),
             workload: decision.workload.iter().map(|it| self.cause(it, false)).collect(),
-            dismissed: self.dismissed(&decision),
+            dismissed: self.dismissed(&decision, &routine),
             working: self.working(ranked),
-            unexplained: self.unexplained(&decision),
+            unexplained,
             episodes: Vec::new(),
             nodes: Vec::new(),
             coverage: self.coverage(*verdict, causes.first(), blames_no_node),

@@ -4,6 +4,7 @@ use super::facts::Facts;
 use super::judge::{Decision, Judge};
 use super::observation::Observation;
 use super::rank::Ranked;
+use super::unexplained::Routine;
 use crate::redact::Redacted;
 use crate::report::{Dismissal, Dismissed, Working};
 use crate::rules::schema::LogKind;
@@ -12,7 +13,11 @@ const MOST_WORKING: usize = 8;
 
 impl Judge<'_, '_> {
     /// One entry for each rule and reason, and none for a line that counts after all.
-    pub(super) fn dismissed(&self, decision: &Decision<'_, '_>) -> Vec<Dismissed> {
+    pub(super) fn dismissed(
+        &self,
+        decision: &Decision<'_, '_>,
+        routine: &[Routine<'_, '_>],
+    ) -> Vec<Dismissed> {
         let harmless = self.rules.catalogue.harmless.iter().filter_map(|line| {
             let in_period =
                 |it: &&Observation<'_>| it.last_time().is_none_or(|time| self.period.contains(time));
@@ -27,11 +32,16 @@ impl Judge<'_, '_> {
                 finding.lead,
             ))
         });
+        let is_alarming = |it: &Observation<'_>| it.signal.is_some_and(|signal| !signal.routine);
+        let by_rules = harmless.chain(excused).filter(|(.., line)| is_alarming(line));
+        let by_grammar = routine.iter().map(|&(rule, line)| {
+            (&rule.id, Dismissal::Harmless, Facts::of(line).prose(&rule.why).to_string(), line)
+        });
         let counted = decision.causes.iter().chain(&decision.workload).flat_map(Ranked::findings);
         let mut shown: Vec<_> =
             counted.flat_map(|finding| finding.observations()).map(|it| it.last).collect();
         let mut dismissed: Vec<Dismissed> = Vec::new();
-        for (rule, reason, why, observation) in harmless.chain(excused) {
+        for (rule, reason, why, observation) in by_rules.chain(by_grammar) {
             let is_repeat = dismissed.iter().any(|known| *known.rule == **rule && known.reason == reason);
             // One line of a message can hold the cause, and a harmless error beside it.
             let is_harmless_part = observation.name == rule
@@ -39,7 +49,7 @@ impl Judge<'_, '_> {
                 && reason == Dismissal::Harmless;
             let is_shown =
                 !is_harmless_part && shown.iter().any(|line| line.shares_line_with(observation.last));
-            if is_repeat || is_shown || observation.signal.is_none_or(|signal| signal.routine) {
+            if is_repeat || is_shown {
                 continue;
             }
             shown.push(observation.last);

@@ -8,7 +8,7 @@ use super::finding::Finding;
 use super::identity::Identity;
 use super::life::Life;
 use super::machine;
-use super::observation::{Observation, Observations, Origin};
+use super::observation::{Observation, Observations};
 use super::observer::Observer;
 use super::outcome::Outcome;
 use super::rank::Ranked;
@@ -17,9 +17,8 @@ use super::verdict::{self, State};
 use crate::report::{Node, Verdict};
 use crate::rules::Rules;
 use crate::rules::grammar::Grammar;
-use crate::rules::schema::LogKind::{self, CloudInit, CseOutput, Handler, Provision, Status, Windows};
 use crate::rules::schema::grammar::{Product, Program};
-use crate::rules::schema::{Scope, Tier, names};
+use crate::rules::schema::{LogKind, Scope, Tier, names};
 use crate::scan::{NodeRecord, Source};
 use crate::window::{Period, Time};
 
@@ -213,8 +212,6 @@ fn gravest_scope(cause: &Ranked<'_, '_>) -> Option<Scope> {
 
 /// What would only trouble a running node stops one that is still being set up.
 fn scope(finding: &Finding<'_, '_>) -> Scope {
-    let lead = finding.lead;
-    let in_setup = lead.origin == Origin::OpenStep
-        || matches!(lead.kind, Provision | CseOutput | Windows | CloudInit | Handler | Status);
-    if in_setup && finding.rule.scope == Scope::Node { Scope::Startup } else { finding.rule.scope }
+    let scope = finding.rule.scope;
+    if scope == Scope::Node && finding.lead.is_in_setup() { Scope::Startup } else { scope }
 }

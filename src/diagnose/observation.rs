@@ -69,6 +69,12 @@ impl Observation<'_> {
         self.signal.is_some_and(|signal| signal.condition)
     }
 
+    pub(super) fn is_in_setup(&self) -> bool {
+        use LogKind::{CloudInit, CseOutput, Handler, Provision, Status, Windows};
+        self.origin == Origin::OpenStep
+            || matches!(self.kind, Provision | CseOutput | Windows | CloudInit | Handler | Status)
+    }
+
     pub(super) fn first_time(&self) -> Option<Time> {
         self.spans().next().map(|span| span.start.time)
     }

@@ -22,6 +22,9 @@ pub(super) struct Read {
     pub rank: (Rank, Severity),
     /// False for what is routine, or from a program that the node does not depend on.
     pub matters: bool,
+    pub is_routine: bool,
+    /// For an error of a kind that healthy nodes log daily: the rule to give if nothing shows that it did harm.
+    pub unsettled: Option<Rule>,
     pub speaker: Option<String>,
 }
 
@@ -53,14 +56,26 @@ impl Read {
             && reading
                 .speaker
                 .is_some_and(|it| it.depth == 0 && it.scope == grammar::Scope::Node && !it.sets_up);
+        let rule = as_rule(&reading, severity, setting);
+        // An event or a command's answer reaches a person because something failed. A line in a log need not.
+        let is_only_logged = severity == Severity::Error && (line.stamp.is_some() || program.is_some());
+        let is_everyday = is_only_logged && rule.scope == Scope::Node && reading.is_everyday();
         Some(Self {
-            rule: as_rule(&reading, severity, setting),
+            unsettled: is_everyday.then(|| unsettled(rule.clone())),
+            is_routine: severity < Severity::Fatal && reading.scope() == grammar::Scope::Routine,
+            rule,
             line: line.about(reading.facts(), reading.clause.clone()),
             rank: (reading.rank(), severity),
             matters: is_stated && !is_chatter && reading.scope() > grammar::Scope::Bystander,
             speaker: reading.speaker.map(|speaker| speaker.name.clone()),
         })
     }
+}
+
+fn unsettled(mut rule: Rule) -> Rule {
+    rule.why.push_str(" Healthy nodes log such errors too, and nothing here shows that this one did harm.");
+    rule.fix.insert(0, "Act only if the node is NotReady, its pods fail or the error keeps coming.".into());
+    Rule { scope: Scope::Unsettled, ..rule }
 }
 
 fn as_rule(reading: &Reading<'_>, severity: Severity, setting: Setting<'_>) -> Rule {

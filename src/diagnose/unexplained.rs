@@ -7,7 +7,7 @@ use super::judge::{Decision, Judge};
 use super::observation::{Observation, Origin};
 use super::rank::Ranked;
 use super::reading::{Read, Setting};
-use super::standing::Standing;
+use super::standing::{LEAD_UP, Standing};
 use super::weigh::REPEATS;
 use crate::logs::errors::Severity;
 use crate::redact::Redacted;
@@ -18,6 +18,11 @@ use crate::scan::Source;
 /// Reading a line takes far longer than matching it.
 const MOST_READ: usize = 48;
 const MOST_SHOWN: usize = 8;
+/// A line that says what an error cost: a pod, the runtime or the program itself.
+const WORK_FAILED: &str = "node.work-failed";
+
+/// An error line, and the reading by which it is routine.
+pub(super) type Routine<'o, 'a> = (&'o Rule, &'o Observation<'a>);
 
 impl<'o, 'a> Judge<'o, 'a> {
     /// The best reading of the errors that count, unless a rule among `findings` names the reason.
@@ -54,11 +59,13 @@ impl<'o, 'a> Judge<'o, 'a> {
         let mut open: Vec<_> =
             self.error_lines().filter(|it| is_open(it) && !is_wrapper(it)).filter_map(standing).collect();
         open.sort_by_key(|(line, _)| (line.origin, Reverse((line.last.severity(), line.recency()))));
-        let readings = open
+        let readings: Vec<_> = open
             .into_iter()
             .take(MOST_READ)
-            .filter_map(|(line, standing)| Some((line, standing, self.read(line)?)));
-        let (lead, standing, read) = readings
+            .filter_map(|(line, standing)| Some((line, standing, self.read(line)?)))
+            .collect();
+        let &(lead, standing, read) = readings
+            .iter()
             .max_by_key(|(line, _, read)| (read.matters, Reverse(line.origin), read.rank, line.recency()))?;
         let burst = self.last_burst(&read.rule, &[lead]);
         // Of a rule and a reading that are equally vague, the rule was written for its line.
@@ -70,17 +77,60 @@ impl<'o, 'a> Judge<'o, 'a> {
                 && !says_nothing
                 && it.rule.tier != Tier::Specific
         });
-        (read.matters && !is_outdone).then(|| Finding {
-            rule: &read.rule,
-            standing,
-            lead,
-            others: Vec::new(),
-            burst,
-        })
+        let rule =
+            read.unsettled.as_ref().filter(|_| !self.shows_harm(findings, &readings)).unwrap_or(&read.rule);
+        (read.matters && !is_outdone).then(|| Finding { rule, standing, lead, others: Vec::new(), burst })
+    }
+
+    /// Whether the input holds more against the node than an everyday error or two at its end.
+    fn shows_harm(
+        &self,
+        findings: &[Finding<'_, '_>],
+        readings: &[(&Observation<'_>, Standing<'_>, &Read)],
+    ) -> bool {
+        let errors = || readings.iter().filter(|(.., read)| read.matters && read.rule.scope <= Scope::Node);
+        let is_near_failed_work = |line: &Observation<'_>| {
+            let times = |work: &Observation<'_>| work.last_time().zip(line.last_time());
+            self.observations
+                .current(WORK_FAILED)
+                .any(|work| times(work).is_none_or(|(a, b)| (a - b).abs() <= LEAD_UP))
+        };
+        self.outcome.failure.is_some()
+            || self.life.down.is_some()
+            || self.life.never_joined
+            || self.life.lost_at_reboot
+            || findings.iter().any(|it| it.standing.counts() && it.rule.scope <= Scope::Node)
+            || errors().map(|(line, ..)| line.count).sum::<u64>() >= REPEATS
+            || errors().any(|(line, standing, read)| {
+                read.unsettled.is_none()
+                    || *standing != Standing::LastWord
+                    || line.is_in_setup()
+                    || is_near_failed_work(line)
+            })
+    }
+
+    /// The errors that no rule knows, and those that the grammar knows as routine.
+    pub(super) fn leftovers(&self, decision: &Decision<'o, 'a>) -> (Vec<Unexplained>, Vec<Routine<'o, 'a>>) {
+        let (mut unexplained, mut routine) = (Vec::new(), Vec::new());
+        for line in self.unaccounted(decision).into_iter().take(MOST_READ) {
+            match self.read(line) {
+                Some(read) if read.is_routine => routine.push((&read.rule, line)),
+                read => {
+                    let speaker = || Some(read?.speaker.clone()?.into());
+                    let program = line.last.program().or_else(speaker).map(|name| Redacted::new(&name));
+                    unexplained
+                        .push(Unexplained { program, evidence: line.quote(self.clock, self.all_neighbours) });
+                }
+            }
+            if unexplained.len() == MOST_SHOWN {
+                break;
+            }
+        }
+        (unexplained, routine)
     }
 
     /// Those that bear on a failure come first, then the gravest, then the latest.
-    pub(super) fn unexplained(&self, decision: &Decision<'o, 'a>) -> Vec<Unexplained> {
+    fn unaccounted(&self, decision: &Decision<'o, 'a>) -> Vec<&'o Observation<'a>> {
         let shown =
             decision.causes.iter().chain(&decision.workload).filter_map(Ranked::finding).map(|it| it.lead);
         let shown: Vec<_> = shown.collect();
@@ -108,12 +158,7 @@ impl<'o, 'a> Judge<'o, 'a> {
                 Reverse((line.last.severity(), line.recency())),
             )
         });
-        let entry = |line: &'o Observation<'a>| {
-            let speaker = || Some(self.read(line)?.speaker.clone()?.into());
-            let program = line.last.program().or_else(speaker).map(|name| Redacted::new(&name));
-            Unexplained { program, evidence: line.quote(self.clock, self.all_neighbours) }
-        };
-        lines.into_iter().take(MOST_SHOWN).map(entry).collect()
+        lines
     }
 
     /// A rule that names only what broke yields to an exact reason, on its own line, that lies elsewhere.

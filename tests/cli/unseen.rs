@@ -165,3 +165,78 @@ fn a_kill_for_memory_names_the_victim_and_who_held_the_memory() {
         assert!(cause.title.ends_with("killed nginx") && cause.why.contains("java (6000 MiB)"), "{cause:?}");
     }
 }
+
+const BUSY: &str = r#"E0301 10:00:00.000000 7 kubelet.go:7] "Failed to trim the wick" err="device or resource busy" pod="a/b""#;
+
+#[test]
+fn an_everyday_error_is_read_and_accuses_nobody() {
+    for text in [
+        BUSY,
+        r#"time="2025-03-01T10:00:00Z" level=error msg="containerd: failed to trim the wick" error="file exists""#,
+        "Mar  1 10:00:00 n kernel: lamp: probe failed: invalid argument",
+    ] {
+        let report = paste(text);
+        assert_eq!((report.verdict, report.causes.len()), (Verdict::Inconclusive, 1), "{text}");
+        assert!(report.causes[0].fix[0].starts_with("Act only if"), "{text}");
+    }
+}
+
+#[test]
+fn an_everyday_error_accuses_the_node_once_something_shows_harm() {
+    for text in [
+        BUSY.replacen('E', "F", 1),
+        BUSY.replace("device or resource busy", "input/output error"),
+        BUSY.replace("trim the wick", "create pod sandbox"),
+        [BUSY; 3].join("\n"),
+        format!("aks-web-1   NotReady   agent   25m   v1.29.4\n{BUSY}"),
+        "Warning  Failed  2m  kubelet  containerd: failed to trim the wick: file exists".into(),
+        "Error response from daemon: failed to trim the wick: file exists".into(),
+    ] {
+        assert!(paste(text.as_str()).verdict.is_problem(), "{text}");
+    }
+}
+
+#[test]
+fn a_routine_error_is_set_aside_unless_it_is_fatal() {
+    let routine = BUSY.replace("device or resource busy", "context canceled");
+    let report = paste(routine.as_str());
+    assert_eq!((report.causes.len(), report.unexplained.len()), (0, 0));
+    assert_eq!(&*report.dismissed[0].rule, "mode.routine");
+    assert!(paste(routine.replacen('E', "F", 1)).dismissed.is_empty());
+}
+
+#[test]
+fn a_title_has_the_words_of_a_structured_line_without_its_fields() {
+    for (text, end) in [
+        (BUSY, ": Failed to trim the wick: device or resource busy"),
+        (
+            &BUSY.replace("device or resource busy", "code = 5 desc = not found"),
+            "wick: code = 5 desc = not found",
+        ),
+        (r#"level=fatal msg="Timeout while lighting \"a\"" subsys=lamp"#, r#": Timeout while lighting "a""#),
+        (
+            r#"level=fatal msg="Invalid wick" error="too short" size=2 subsys=lamp"#,
+            ": Invalid wick: too short",
+        ),
+        (
+            r#"E0301 10:00:00.000000 7 run.go:7] "command failed" err="failed to run Kubelet: no wick""#,
+            ": no wick",
+        ),
+    ] {
+        let (_, title) = first_cause(text);
+        assert!(title.ends_with(end), "{title}");
+    }
+}
+
+#[test]
+fn calicos_prefix_gives_its_level_and_its_name() {
+    assert_eq!(
+        first_cause("2025-03-01 10:00:00.101 [FATAL][7] felix/lamp.go 7: The wick gave out").0,
+        Category::Cni
+    );
+}
+
+#[test]
+fn a_pod_that_is_being_deleted_is_no_refusal_of_azures() {
+    assert!(!paste(BUSY.replace("device or resource busy", "pod is being deleted")).verdict.is_problem());
+}

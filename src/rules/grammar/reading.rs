@@ -98,6 +98,14 @@ impl<'a> Reading<'a> {
             || self.mode.is_some_and(|mode| mode.category == Some(Category::Kubelet))
     }
 
+    /// Whether the kubelet, the runtime or the system says only in what manner a call failed, as they do all day.
+    pub(crate) fn is_everyday(&self) -> bool {
+        self.precision() < Precision::Exact
+            && self.mode.is_none_or(|mode| mode.scope.is_none())
+            && self.speaker.is_some_and(|speaker| speaker.depth <= 1)
+            && matches!(self.category(), Category::Kubelet | Category::Runtime | Category::Os)
+    }
+
     pub(crate) fn rank(&self) -> Rank {
         Rank {
             matters: self.scope() != Scope::Routine,
