@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::chunks::{Chunk, Chunks};
 
@@ -160,7 +160,7 @@ fn likeness(log: &Log<'_>, spot: &Spot<'_>) -> u64 {
         header.stamp.map_or(0, Stamp::era),
     ];
     let parts = [&shape, header.host.unwrap_or_default(), header.program.unwrap_or_default()];
-    parts.into_iter().fold(xxh3_64(text), |hash, part| xxh3_64_with_seed(part, hash))
+    parts.into_iter().fold(xxh3_64(text), |hash, part| hash.rotate_left(17) ^ xxh3_64(part))
 }
 
 fn meaning(log: &Log<'_>, spot: &Spot<'_>, patterns: &[usize]) -> Meaning {

@@ -141,6 +141,7 @@ impl<'a> Counter<'a> {
 
     fn span(&self, repeats: &Repeats<Sighting<'_>>) -> Option<Span> {
         let moment = |it: &Sighting<'_>| Some(Moment::new(it.stamp?.time, self.line_of(it)));
-        Some(Span { start: moment(&repeats.first)?, end: moment(repeats.last())?, count: repeats.count })
+        let start = moment(&repeats.first)?;
+        Some(Span { start, end: repeats.last.as_ref().map_or(Some(start), moment)?, count: repeats.count })
     }
 }

@@ -99,7 +99,9 @@ proptest! {
         block in 700_usize..3000,
         threads in 1_usize..4,
     ) {
-        let text = [lines.concat(), lines.concat()].concat();
+        // Lines of the same shapes come first, and must not settle what the others mean.
+        let renumbered = lines.concat().iter().map(|&byte| if byte == b'1' { b'7' } else { byte }).collect();
+        let text = [renumbered, lines.concat(), lines.concat()].concat();
         prop_assert_eq!(summary(&fast(&text, block, threads)), summary(&plain(&text)));
     }
 }

@@ -11,8 +11,8 @@ mod words;
 
 use std::ops::Range;
 
-use super::schema::glob;
-use super::schema::grammar::{Mode, ObjectKind, Product, Program, Scope, Tables, Xid};
+use super::schema::grammar::{Mode, ObjectKind, Product, Program, Scope, Xid};
+use super::schema::{PackedTables, glob};
 use crate::logs::errors::{azure_code, azure_message};
 pub(crate) use author::Author;
 pub(crate) use reading::{Rank, Reading};
@@ -34,7 +34,7 @@ const HELP_SITES: [&str; 5] = [
 
 /// The tables, ready to use: there is nothing to compile.
 #[derive(Clone, Copy)]
-pub(crate) struct Grammar<'a>(pub &'a Tables);
+pub(crate) struct Grammar<'a>(pub &'a PackedTables);
 
 impl<'a> Grammar<'a> {
     /// Reads an explicit error. `None` if neither who said it nor how it failed is known.
@@ -138,13 +138,13 @@ impl<'a> Grammar<'a> {
                     .map(|reading| reading.or_from(self.unknown_author())),
             }
         };
-        for program in &self.0.programs {
+        for program in self.0.programs.iter() {
             check(&program.id, &program.matches, &|example| Some(&read(example)?.speaker?.id));
         }
-        for mode in &self.0.modes {
+        for mode in self.0.modes.iter() {
             check(&mode.id, &mode.matches, &|example| Some(&read(example)?.mode?.id));
         }
-        for product in &self.0.products {
+        for product in self.0.products.iter() {
             check(&product.id, &product.matches, &|example| Some(&self.product(example)?.id));
         }
         failed

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
-use super::grammar::Tables;
+use super::grammar::{Mode, Product, Program, Tables, Xid};
 use super::prefilter::{Literal, LongLiterals, shape_of};
 use super::{
     Action, Catalogue, Endpoint, Harmless, LONG, Literals, LogKind, NeededHost, Outage, Packed, Rule, Signal,
@@ -20,7 +20,7 @@ pub(crate) struct Compiled {
     pub harmless: Packed<Vec<Harmless>>,
     pub steps: Packed<Vec<Step>>,
     pub endpoints: Packed<Vec<Endpoint>>,
-    pub grammar: Packed<Tables>,
+    pub grammar: PackedTables,
     pub actions: Packed<Vec<Action>>,
     pub needed_hosts: Packed<Vec<NeededHost>>,
     pub origins: Packed<BTreeMap<String, String>>,
@@ -29,6 +29,22 @@ pub(crate) struct Compiled {
     pub milestones: BTreeMap<u32, String>,
     /// The hash of an observation's name and the index of a rule that it can fire, sorted.
     triggers: Vec<(u64, usize)>,
+}
+
+/// The grammar's tables, each unpacked when it is needed. Many a run needs only the products.
+#[derive(Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
+pub(crate) struct PackedTables {
+    pub programs: Packed<Vec<Program>>,
+    pub modes: Packed<Vec<Mode>>,
+    pub products: Packed<Vec<Product>>,
+    pub xids: Packed<Vec<Xid>>,
+}
+
+impl From<Tables> for PackedTables {
+    fn from(Tables { programs, modes, products, xids }: Tables) -> Self {
+        Self { programs: programs.into(), modes: modes.into(), products: products.into(), xids: xids.into() }
+    }
 }
 
 /// Every pattern, and the prefilter for them.

@@ -18,7 +18,7 @@ mod validate;
 
 pub(crate) use advice::Advice;
 pub(crate) use catalogue::Catalogue;
-pub(crate) use compiled::{Compiled, Parts, Pattern, Patterns};
+pub(crate) use compiled::{Compiled, PackedTables, Parts, Pattern, Patterns};
 pub(crate) use file::{Endpoint, Harmless, RuleFile, Signal, Step};
 pub(crate) use glob::glob;
 pub use kinds::{Category, Confidence, EpisodeKind, LogKind};
