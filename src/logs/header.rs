@@ -1,6 +1,7 @@
 //! The start of a log line: when, on which host, by which program.
 
 use super::Stamp;
+use crate::redact::alphanumerics_and;
 
 /// The program under which a Kubernetes event is written as a line.
 pub(super) const EVENT_PROGRAM: &[u8] = b"kube-event";
@@ -63,7 +64,7 @@ fn without_host(text: &[u8]) -> Option<Tagged<'_>> {
 }
 
 fn host(text: &[u8]) -> Option<(&[u8], &[u8])> {
-    let (name, rest) = name(text, |byte| matches!(byte, b'-' | b'.' | b'_'))?;
+    let (name, rest) = name(text, &const { alphanumerics_and(b"-._") })?;
     // The guest agent puts a level here, and klog a process id.
     let is_level = matches!(name, b"INFO" | b"WARNING" | b"ERROR" | b"VERBOSE" | b"DEBUG");
     let rest = rest.strip_prefix(b" ").filter(|_| !is_level && !name.iter().all(u8::is_ascii_digit))?;
@@ -72,8 +73,7 @@ fn host(text: &[u8]) -> Option<(&[u8], &[u8])> {
 
 /// `kubelet[2100]: ` or `kernel: `
 fn tag(text: &[u8]) -> Option<(&[u8], &[u8])> {
-    let (program, mut rest) =
-        name(text, |byte| matches!(byte, b'-' | b'.' | b'_' | b'/' | b'(' | b')' | b'@'))?;
+    let (program, mut rest) = name(text, &const { alphanumerics_and(b"-._/()@") })?;
     if let Some(pid) = rest.strip_prefix(b"[") {
         rest = pid[pid.iter().take_while(|byte| byte.is_ascii_digit()).count()..].strip_prefix(b"]")?;
     }
@@ -85,9 +85,9 @@ fn tag(text: &[u8]) -> Option<(&[u8], &[u8])> {
     }
 }
 
-fn name(text: &[u8], is_punctuation: impl Fn(u8) -> bool) -> Option<(&[u8], &[u8])> {
+fn name<'a>(text: &'a [u8], parts: &[bool; 256]) -> Option<(&'a [u8], &'a [u8])> {
     const LONGEST: usize = 128;
-    let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || is_punctuation(**byte);
+    let is_part = |byte: &&u8| parts[usize::from(**byte)];
     let length = text.iter().take(LONGEST).take_while(is_part).count();
     (length > 0).then(|| text.split_at(length))
 }

@@ -31,6 +31,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 pub(crate) use passage::Passage;
+pub(crate) use syntax::alphanumerics_and;
 pub(crate) use views::MAIL_WIDTHS;
 
 /// The longest quote, in characters.

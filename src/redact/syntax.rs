@@ -67,7 +67,7 @@ pub(super) fn is_any(word: &[u8], literals: &[&str]) -> bool {
 }
 
 /// A table of the letters, the digits and `others`: one load per byte in the loops that see every byte.
-pub(super) const fn alphanumerics_and(others: &[u8]) -> [bool; 256] {
+pub(crate) const fn alphanumerics_and(others: &[u8]) -> [bool; 256] {
     let mut table = [false; 256];
     let mut index = 0;
     while index < table.len() {

@@ -1,5 +1,6 @@
 //! Tells which signals fire on a line. A regex is compiled only once a line holds all of its literals.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -76,12 +77,16 @@ impl Matcher {
 
     /// Whether any pattern may match the message of a line with this `shape`.
     pub(crate) fn may_match(&self, shape: &[u8], kind: LogKind) -> bool {
-        self.candidates(shape, kind).iter().any(|candidate| {
+        let lower_case = LazyCell::new(|| shape.to_ascii_lowercase());
+        let holds = |literal: &[u8]| memmem::find(&lower_case, &shape_of(literal)).is_some();
+        let mut candidates = self.candidates(shape, kind);
+        candidates.retain(|candidate| {
             let literals = &self.patterns.all[candidate.pattern].literals;
             let must_open = literals.opens_line && literals.sought == [literals.opening.as_str()];
             // Only a prefix or a margin stands before a message.
             !must_open || shape[..candidate.offset].last().is_none_or(|byte| !byte.is_ascii_graphic())
-        })
+        });
+        patterns_of(&candidates).into_iter().any(|index| holds_all(&self.patterns.all[index].literals, holds))
     }
 
     /// The patterns that may match in `text`, sorted and distinct.
@@ -112,9 +117,10 @@ impl Matcher {
         }
         let most = if line.kind == LogKind::Message { MOST_MATCHES_IN_A_PASTED_LINE } else { 1 };
         let (text, mut found) = (Haystack::new(line.message), Vec::<Match>::new());
+        let holds = |literal: &[u8]| memmem::find(&text.lower_case, literal).is_some();
         for (index, pattern) in patterns.iter().map(|&index| (index, &self.patterns.all[index])) {
             let already_fired = found.last().is_some_and(|last| last.signal == pattern.signal);
-            if !already_fired && holds_all(&text, &pattern.literals) && self.admits(index, line) {
+            if !already_fired && holds_all(&pattern.literals, holds) && self.admits(index, line) {
                 self.search(index, &text, most, &mut found);
             }
         }
@@ -208,11 +214,7 @@ fn find_any(text: &[u8], any_of: &[String]) -> impl Iterator<Item = Range<usize>
     std::iter::successors(first_from(0), move |last| first_from(last.end))
 }
 
-/// Looking for `literals` is cheaper than any regex. What the prefilter has found needs no second look, but for
-/// its digits.
-fn holds_all(text: &Haystack<'_>, literals: &Literals) -> bool {
-    let holds = |literal: &String| memmem::find(&text.lower_case, literal.as_bytes()).is_some();
-    let has_digits = |literal: &String| literal.bytes().any(|byte| byte.is_ascii_digit());
-    let is_found = |any_of: &Vec<String>| *any_of == literals.sought && !any_of.iter().any(has_digits);
-    literals.required.iter().all(|any_of| is_found(any_of) || any_of.iter().any(holds))
+/// Looking for a pattern's literals is cheaper than any regex.
+fn holds_all(literals: &Literals, holds: impl Fn(&[u8]) -> bool) -> bool {
+    literals.unproven.iter().all(|any_of| any_of.iter().any(|literal| holds(literal.as_bytes())))
 }

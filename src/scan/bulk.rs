@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::chunks::{Chunk, Chunks};
 
@@ -137,7 +136,7 @@ fn sift<'a>(
     let shapes = shape_of(&chunk.text()[first.start..last.end]);
     let shape = |line: &Range<usize>| &shapes[line.start - first.start..line.end - first.start];
     // In a loop of their own, the lookups overlap.
-    let hashes: Vec<_> = lines.iter().map(|line| xxh3_64(shape(line)) ^ log.kind as u64).collect();
+    let hashes: Vec<_> = lines.iter().map(|line| log.memos.hash(shape(line)) ^ log.kind as u64).collect();
     let mut suspects = Vec::with_capacity(lines.len());
     for (line, hash) in lines.iter().zip(hashes) {
         let search =
@@ -160,7 +159,7 @@ fn likeness(log: &Log<'_>, spot: &Spot<'_>) -> u64 {
         header.stamp.map_or(0, Stamp::era),
     ];
     let parts = [&shape, header.host.unwrap_or_default(), header.program.unwrap_or_default()];
-    parts.into_iter().fold(xxh3_64(text), |hash, part| hash.rotate_left(17) ^ xxh3_64(part))
+    parts.into_iter().fold(log.memos.hash(text), |hash, part| hash.rotate_left(17) ^ log.memos.hash(part))
 }
 
 fn meaning(log: &Log<'_>, spot: &Spot<'_>, patterns: &[usize]) -> Meaning {

@@ -1,8 +1,9 @@
 //! Remembers what was found of a line, since logs say the same few things over and over.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
 
+use foldhash::quality::RandomState;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::errors::ErrorLine;
@@ -63,17 +64,28 @@ pub(super) struct Memo {
 }
 
 /// A memo for each thread. A shared one would spend its gain on passing memory between cores.
-pub(super) struct Memos(Vec<Mutex<Memo>>);
+pub(super) struct Memos {
+    by_thread: Vec<Mutex<Memo>>,
+    /// Random, so that no line can be written to pass for another.
+    hashing: RandomState,
+}
 
 impl Default for Memos {
     fn default() -> Self {
-        Self((0..rayon::current_num_threads()).map(|_| Mutex::default()).collect())
+        let by_thread = (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
+        Self { by_thread, hashing: RandomState::default() }
     }
 }
 
 impl Memos {
     pub(super) fn of_this_thread(&self) -> MutexGuard<'_, Memo> {
-        self.0[rayon::current_thread_index().unwrap_or(0) % self.0.len()].lock()
+        self.by_thread[rayon::current_thread_index().unwrap_or(0) % self.by_thread.len()].lock()
+    }
+
+    pub(super) fn hash(&self, text: &[u8]) -> u64 {
+        let mut hasher = self.hashing.build_hasher();
+        hasher.write(text);
+        hasher.finish()
     }
 }
 

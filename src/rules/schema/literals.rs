@@ -23,6 +23,8 @@ pub(crate) struct Literals {
     pub required: Vec<AnyOf>,
     /// What the prefilter looks for. It compares shapes, in which `\d{4}` is plain text too.
     pub sought: AnyOf,
+    /// Those of `required` that are left to look for once `sought` is found, which leaves its digits open.
+    pub unproven: Vec<AnyOf>,
     /// The names of its groups.
     pub captures: Vec<String>,
     /// Whether it has a `^` or a `$`.
@@ -68,9 +70,13 @@ impl Literals {
             looks.is_empty() && has_only_plain_groups && exactly(&hir).as_ref() == required.first();
         let opens_line = hir.properties().look_set_prefix().contains(Look::Start);
         let sought = most_selective_first(&with_zeros(&hir)).into_iter().next().unwrap_or_default();
+        let is_proven =
+            |any_of: &AnyOf| *any_of == sought && !any_of.concat().contains(|c: char| c.is_ascii_digit());
+        let unproven = required.iter().filter(|any_of| !is_proven(any_of)).cloned().collect();
         Ok(Self {
             required,
             sought,
+            unproven,
             captures,
             anchored: looks.contains_anchor(),
             is_plain,
