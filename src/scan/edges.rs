@@ -10,7 +10,7 @@ use crate::logs::Stamp;
 /// A log that mixes hosts shows that within this many lines, nearly everywhere.
 const STRIDE: usize = 24;
 /// If so many dates in a chunk are of other days, the log only quotes them.
-const MOST_DATES: usize = 16;
+const MOST_DATES: usize = 64;
 
 /// The first and last dated ones among a chunk's `lines`; or all, if they may be those of several hosts.
 pub(super) fn dated_lines<'a>(text: &'a [u8], lines: &[Range<usize>], is_last: bool) -> Vec<Spot<'a>> {
@@ -20,7 +20,7 @@ pub(super) fn dated_lines<'a>(text: &'a [u8], lines: &[Range<usize>], is_last: b
     let is_mixed =
         samples.find_map(|line| Some((line, spot(line)?.header.host?))).is_some_and(|(first, host)| {
             // The same name in the same place saves reading the prefix.
-            let column = memchr::memmem::find(&text[first.clone()], host).unwrap_or(0);
+            let column = host.first().and_then(|byte| text[first.clone()].element_offset(byte)).unwrap_or(0);
             let name =
                 |line: &Range<usize>| text[line.clone()].get(column.saturating_sub(1)..=column + host.len());
             let others = samples.filter(|line| name(line) != name(first));
@@ -52,4 +52,18 @@ pub(super) fn full_date<'a>(text: &'a [u8], within: Range<usize>) -> Option<(Spo
 fn line_in(text: &[u8], within: Range<usize>, offset: usize) -> Range<usize> {
     let start = memchr::memrchr(b'\n', &text[within.start..offset]).map_or(0, |at| at + 1) + within.start;
     start..memchr::memchr(b'\n', &text[offset..within.end]).map_or(within.end, |at| offset + at)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hosts_are_told_apart_even_if_the_date_holds_their_name() {
+        let text =
+            format!("{}{}", "Mar  4 10:00:00 a x: y\n".repeat(30), "Mar  4 10:00:01 b x: y\n".repeat(30));
+        let lines: Vec<_> = (0..60).map(|nth| nth * 23..nth * 23 + 22).collect();
+        assert_eq!(dated_lines(text.as_bytes(), &lines, false).len(), 60);
+        assert_eq!(dated_lines(text.as_bytes(), &lines[..30], false).len(), 2);
+    }
 }

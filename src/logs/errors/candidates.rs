@@ -60,12 +60,14 @@ static VECTOR: LazyLock<Option<packed::Searcher>> = LazyLock::new(|| packed::Sea
 static PLAIN: LazyLock<Option<AhoCorasick>> =
     LazyLock::new(|| AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(MARKS).ok());
 
-/// A quick look, which passes few lines that are no explicit error and nearly all that are.
+/// A quick look, which passes few lines that are no explicit error and nearly all that are. It works on a line's
+/// shape too.
 pub(crate) fn may_be_error(line: &[u8]) -> bool {
     let message = after_prefix(line);
     // Most lines are the kubelet's or the runtime's, whose level stands right after the prefix and settles it.
     match message {
-        [level @ (b'I' | b'W' | b'E' | b'F'), b'0' | b'1', b'0'..=b'9', ..] => matches!(level, b'E' | b'F'),
+        [b'E' | b'F', b'0' | b'1', b'0'..=b'9', ..] => true,
+        [b'I' | b'W', b'0' | b'1', _, _, _, b' ', _, _, b':', ..] => false,
         [b'E', b':', ..] => true,
         [b't', b'i', b'm', b'e', b'=', b'"', rest @ ..] if let Some(level) = level_after_time(rest) => {
             !matches!(level, b'i' | b'w' | b'd')
@@ -94,5 +96,16 @@ fn has_mark(line: &[u8]) -> bool {
     match &*VECTOR {
         Some(searcher) => searcher.find(line).is_some(),
         None => PLAIN.as_ref().is_some_and(|searcher| searcher.is_match(line)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::may_be_error;
+
+    #[test]
+    fn only_a_whole_klog_prefix_settles_that_a_line_is_no_error() {
+        assert!(!may_be_error(b"W0000 00:00:00.000000 00 a.go:0] failed to sync"));
+        assert!(may_be_error(b"W00Time: failed to sync"));
     }
 }

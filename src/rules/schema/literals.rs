@@ -69,7 +69,8 @@ impl Literals {
         let is_plain =
             looks.is_empty() && has_only_plain_groups && exactly(&hir).as_ref() == required.first();
         let opens_line = hir.properties().look_set_prefix().contains(Look::Start);
-        let sought = most_selective_first(&with_zeros(&hir)).into_iter().next().unwrap_or_default();
+        let with_digits = most_selective_first(&with_zeros(&hir));
+        let sought = with_digits.iter().chain(&required).next().cloned().unwrap_or_default();
         let is_proven =
             |any_of: &AnyOf| *any_of == sought && !any_of.concat().contains(|c: char| c.is_ascii_digit());
         let unproven = required.iter().filter(|any_of| !is_proven(any_of)).cloned().collect();
@@ -238,6 +239,7 @@ mod tests {
     fn a_fixed_number_of_digits_is_sought_as_zeros() {
         assert_eq!(Literals::of(r"F\d{4} .*\.go:").unwrap().sought, ["f0000 "]);
         assert_eq!(Literals::of(r"F\d{3,4} .*\.go:").unwrap().sought, [".go:"]);
+        assert_eq!(Literals::of(r"\xb0\d{2} too hot").unwrap().sought, [" too hot"]);
     }
 
     #[test]
