@@ -55,9 +55,10 @@ impl<'a> Grammar<'a> {
         // What a refusal's message names is the subject of the request, and not who speaks.
         let refusal =
             code.as_ref().filter(|code| !CARRIERS.iter().any(|it| text[(*code).clone()].contains(it)));
-        let opening = refusal.map(|code| Words::new(&text[..code.start]));
+        let naming = without_missing_commands(&text[..refusal.map_or(text.len(), |code| code.start)]);
+        let fewer = (naming != text).then(|| Words::new(&naming));
         let speaker =
-            author.or_else(|| self.speaker(program, opening.as_ref().unwrap_or(&words), code.as_ref()));
+            author.or_else(|| self.speaker(program, fewer.as_ref().unwrap_or(&words), code.as_ref()));
         let stated = self.mode(speaker, &words);
 
         // The links are part of the remedy.
@@ -102,6 +103,7 @@ impl<'a> Grammar<'a> {
     /// The program that a pasted `text` speaks of most, or else whose files it names. A line of it that names none is likely this one's.
     pub(crate) fn subject(self, text: &str) -> Option<&'a Program> {
         let text = without_help_links(&text[..text.floor_char_boundary(LONGEST_MESSAGE)]);
+        let text = without_missing_commands(&text);
         let words = Words::new(&text);
         let counts = |program: &Program| {
             let anywhere = program.words.iter().flat_map(|phrase| words.find(phrase));
@@ -188,6 +190,15 @@ fn without_help_links(text: &str) -> String {
         let length =
             text[start..].bytes().take_while(|byte| byte.is_ascii_graphic() && *byte != b'"').count();
         blanked.replace_range(start..start + length, &"~".repeat(length));
+    }
+    blanked
+}
+
+/// `text` with blanks for the commands that were not found: what never ran said nothing.
+fn without_missing_commands(text: &str) -> String {
+    let mut blanked = text.to_string();
+    for name in objects::missing_commands(text) {
+        blanked.replace_range(name.clone(), &"~".repeat(name.len()));
     }
     blanked
 }

@@ -10,6 +10,7 @@ const DOMAINS: [&str; 13] =
     ["com", "net", "io", "org", "cn", "us", "ms", "dev", "local", "internal", "example", "cloud", "corp"];
 const UNITS: [&str; 6] = [".service", ".mount", ".socket", ".timer", ".device", ".target"];
 const DEVICES: [&str; 8] = ["sd", "nvme", "dm-", "md", "eth", "enP", "ib", "loop"];
+const NO_SUCH_COMMAND: [&str; 2] = [": command not found", "' is not recognized as"];
 
 /// The thing of this kind that is nearest to `words`: the last before their end, or else the first after it.
 pub(super) fn find(kind: ObjectKind, text: &str, words: &Range<usize>) -> Option<Range<usize>> {
@@ -40,6 +41,13 @@ pub(super) fn is_spoken_of(text: &str, name: &Range<usize>, words: &Range<usize>
     let between = text.get(name.end..words.start).unwrap_or_default();
     let rest_of_link = text[words.end..].split([':', '"', ',', ';']).next().unwrap_or_default();
     !between.contains(": ") || ![between, rest_of_link].iter().any(|it| it.contains(char::is_alphanumeric))
+}
+
+/// Each command that a shell or PowerShell says it could not find.
+pub(super) fn missing_commands(text: &str) -> impl Iterator<Item = Range<usize>> {
+    NO_SUCH_COMMAND.iter().flat_map(|words| text.match_indices(words)).filter_map(|(end, _)| {
+        Some(range_in(text, text[..end].rsplit(|c: char| c.is_whitespace() || c == '\'').next()?))
+    })
 }
 
 /// The part of `token` that is a thing of this kind.

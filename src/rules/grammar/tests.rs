@@ -72,6 +72,37 @@ fn a_reason_outranks_an_exit_and_an_exit_a_routine_line() {
 }
 
 #[test]
+fn a_missing_command_is_not_who_speaks() {
+    let rules = rules();
+    for message in [
+        "/opt/a.sh: line 9: tuneKubeletLamp: command not found",
+        "a.ps1 : The term 'New-HnsLamp' is not recognized as the name of a cmdlet",
+    ] {
+        assert_eq!(rules.grammar().read(None, message).unwrap().category(), Category::Script, "{message}");
+        assert_eq!(rules.grammar().subject(message).unwrap().id, "program.shell");
+    }
+}
+
+#[test]
+fn a_modes_words_in_another_sense_do_not_state_it() {
+    let rules = rules();
+    for (message, mode) in [
+        ("could not resolve the user of the container", "mode.not-found"),
+        ("could not resolve lamp.example.com", "mode.host-unresolved"),
+        ("SetPodAllocation failed: permission denied", "mode.denied"),
+        ("rpc error: code = InvalidArgument desc = no wick", "mode.invalid"),
+        ("Error: invalid argument \"a\" for the wick", "mode.invalid"),
+    ] {
+        assert_eq!(rules.grammar().read(Some("containerd"), message).unwrap().id(), mode, "{message}");
+    }
+}
+
+#[test]
+fn a_pools_name_is_no_product() {
+    assert_eq!(rules().grammar().product("aks-edge-12345678-vmss000000").unwrap().id, "product.aks");
+}
+
+#[test]
 fn a_help_link_is_not_what_failed() {
     let title = &advice(&rules(), "Unable to resolve the name, see https://aka.ms/etcd for more")[0];
     assert!(title.starts_with("The name of a host does not resolve: "), "{title}");
@@ -132,7 +163,7 @@ fn a_trace_names_its_culprit() {
 fn facts_lie_on_characters_whatever_the_message() {
     let rules = rules();
     let config = ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() };
-    let parts = "(kubelet|no such file|not found|i/o timeout|Code=NoRoom|Message=|err=\"|: unknown|/a|é{1,90}|: |\\. |\\] |[\"' \n\\\\]){0,16}";
+    let parts = "(kubelet|no such file|not found|i/o timeout|Code=NoRoom|Message=|err=\"|: unknown|: command not found|/a|é{1,90}|: |\\. |\\] |[\"' \n\\\\]){0,16}";
     proptest!(config, |(message in parts)| {
         for (_, place) in rules.grammar().read(Some("kubelet"), &message).unwrap().facts() {
             prop_assert!(message.get(place).is_some());
