@@ -44,20 +44,16 @@ impl<'o, 'a> Judge<'o, 'a> {
             (set_aside.is_empty() || !counted.is_empty())
                 && counted.iter().all(|it| is_catch_all(it.rule) || self.reads_deeper(line, it.rule))
         };
-        // The words that Azure puts around an exit code say less than the code.
-        let names_a_step = self.outcome.step().is_some_and(|step| step.category != Category::Unknown);
-        let is_wrapper = |line: &&Observation<'_>| {
-            names_a_step
-                && line.origin == Origin::Logged
-                && (line.kind == LogKind::Status || (line.latest.is_none() && line.last.program().is_none()))
-        };
         let standing = |line: &'o Observation<'a>| {
             let of_rule =
                 findings.iter().find(|it| it.standing.counts() && fired_on(it, line)).map(|it| it.standing);
             Some((line, of_rule.or_else(|| self.standing_of_error(line))?))
         };
-        let mut open: Vec<_> =
-            self.error_lines().filter(|it| is_open(it) && !is_wrapper(it)).filter_map(standing).collect();
+        let mut open: Vec<_> = self
+            .error_lines()
+            .filter(|it| is_open(it) && !self.is_wrapper(it))
+            .filter_map(standing)
+            .collect();
         open.sort_by_key(|(line, _)| (line.origin, Reverse((line.last.severity(), line.recency()))));
         let readings: Vec<_> = open
             .into_iter()
@@ -80,6 +76,13 @@ impl<'o, 'a> Judge<'o, 'a> {
         let rule =
             read.unsettled.as_ref().filter(|_| !self.shows_harm(findings, &readings)).unwrap_or(&read.rule);
         (read.matters && !is_outdone).then(|| Finding { rule, standing, lead, others: Vec::new(), burst })
+    }
+
+    /// The words that Azure puts around an exit code say less than the code.
+    fn is_wrapper(&self, line: &Observation<'_>) -> bool {
+        self.outcome.step().is_some_and(|step| step.category != Category::Unknown)
+            && line.origin == Origin::Logged
+            && (line.kind == LogKind::Status || (line.latest.is_none() && line.last.program().is_none()))
     }
 
     /// Whether the input holds more against the node than an everyday error or two at its end.
@@ -138,8 +141,16 @@ impl<'o, 'a> Judge<'o, 'a> {
             let mut named = decision.findings.iter().filter(|it| it.rule.category != Category::Unknown);
             named.any(|it| fired_on(it, line)) || shown.iter().any(|it| it.last.shares_line_with(line.last))
         };
+        // Azure gives a result several times over, in layers that each say only that it failed.
         let is_result = |line: &Observation<'_>| {
-            self.outcome.failure.as_ref().is_some_and(|it| it.evidence.shares_line_with(line.last))
+            self.outcome.failure.as_ref().is_some_and(|failure| {
+                let mut signals = line.last.signals().filter_map(|it| self.rules.signals.get(it));
+                let says_the_same =
+                    signals.any(|it| [names::WORDING, names::ERROR_NAME].contains(&it.observation()));
+                let is_layer = |it: &Finding<'_, '_>| it.rule.tier == Tier::Symptom && fired_on(it, line);
+                failure.evidence.shares_line_with(line.last)
+                    || (self.is_wrapper(line) && (says_the_same || decision.findings.iter().any(is_layer)))
+            })
         };
         // Someone who pastes nothing but warnings is asking about those.
         let has_only_warnings = decision.findings.is_empty()

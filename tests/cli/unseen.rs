@@ -240,3 +240,13 @@ fn calicos_prefix_gives_its_level_and_its_name() {
 fn a_pod_that_is_being_deleted_is_no_refusal_of_azures() {
     assert!(!paste(BUSY.replace("device or resource busy", "pod is being deleted")).verdict.is_problem());
 }
+
+#[test]
+fn azures_layers_around_a_known_step_are_no_unknown_errors() {
+    let report = paste(
+        "(VMExtensionError_K8SAPIServerDNSLookupFail) Agents are unable to resolve Kubernetes API server name.\n\
+         Code: VMExtensionError_K8SAPIServerDNSLookupFail\n\
+         Message: Agents are unable to resolve Kubernetes API server name.",
+    );
+    assert_eq!((report.causes[0].category, report.unexplained.len()), (Category::Dns, 0));
+}
