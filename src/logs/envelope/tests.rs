@@ -82,3 +82,9 @@ fn log_lines_stay_apart() {
 fn bytes_that_are_not_utf_8_part_words() {
     assert_eq!(Unwrapped::new(b"exit\xa0status=50", 1).text, "exit status=50\n");
 }
+
+#[test]
+fn lines_that_fill_the_row_by_chance_keep_their_spaces() {
+    let text = "the term is not the name of a cmdlet, function,\nscript file, or program. Check that the path is\ncorrect.";
+    assert_eq!(lines(text), [text.replace('\n', " ")]);
+}

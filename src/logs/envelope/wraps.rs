@@ -88,13 +88,16 @@ fn keeps_spaces(breaks: &[Break<'_>], margin: usize) -> bool {
 /// The widths of the lines that were cut without regard for words.
 fn cut_widths(breaks: &[Break<'_>], margin: usize) -> Vec<usize> {
     let open = || breaks.iter().filter(|it| it.is_open);
-    let mut full: Vec<&str> =
-        open().filter(|it| it.width == margin && !it.starts_anew()).map(|it| it.line).collect();
+    let mut full: Vec<&str> = open()
+        .filter(|it| it.width == margin && !it.starts_anew() && !it.lost_a_space())
+        .map(|it| it.line)
+        .collect();
     full.sort_unstable();
     full.dedup();
     // Word wrapping fills some lines too, but ends others just where the next word would not fit.
-    let by_word =
-        open().filter(|it| it.width < margin && it.overflows(margin) && it.continues(margin)).count();
+    let by_word = open()
+        .filter(|it| (it.width < margin || it.lost_a_space()) && it.overflows(margin) && it.continues(margin))
+        .count();
     let odds = if CONSOLE_WIDTHS.contains(&margin) { 1 } else { 2 };
     if full.len() >= odds && full.len() > odds * by_word {
         return vec![margin];
@@ -127,6 +130,15 @@ impl<'a> Break<'a> {
 
     fn overflows(&self, margin: usize) -> bool {
         self.width + 1 + self.first_word().chars().count() > margin
+    }
+
+    /// Whether it ends a word with a comma, and so had a space that a cut would have moved to the next line.
+    fn lost_a_space(&self) -> bool {
+        let is_letter = |c: char| c.is_ascii_alphabetic();
+        let word = self.line.strip_suffix(',').and_then(|rest| rest.rsplit(' ').next());
+        word.is_some_and(|it| !it.is_empty() && it.chars().all(is_letter))
+            && self.next.starts_with(is_letter)
+            && self.first_word().trim_end_matches([',', '.']).chars().all(is_letter)
     }
 
     fn is_after_space(&self, margin: usize) -> bool {
