@@ -7,12 +7,15 @@ use super::observation::Observation;
 use super::observer::Observer;
 use crate::logs::errors::is_prose;
 use crate::rules::OTHER_ROLE;
-use crate::rules::grammar::Author;
+use crate::rules::grammar::{Author, is_users};
 use crate::rules::schema::{LogKind, Rule, Scope, names};
 use crate::scan::{Source, Story};
 
 /// The prompt of a shell on a node.
 const NODE_SHELL: &str = "node.shell";
+/// Workloads call these as much as nodes do.
+const SHARED_ROLES: [&str; 4] = ["api-server", "entra", "arm", "metadata"];
+const WIRE_SERVER: &str = "wire-server";
 
 impl<'a> Observer<'_, 'a> {
     /// The nearest sign decides: the line's prefix, the command above it, its own words, the rest of the paste.
@@ -34,9 +37,32 @@ impl<'a> Observer<'_, 'a> {
             let stated = by_prefix.or_else(|| grammar.author_of_pod(&line.fact("printed_by")?));
             let by_words = || grammar.author(&line.last.message());
             let by_paste = || pastes.get(&line.last.file).copied();
-            let author = if is_on_node { stated } else { stated.or_else(by_words).or_else(by_paste) };
+            let inferred = || match by_words().or_else(by_paste)? {
+                // The node's agents use an application's libraries. A tool with no pods runs on no node.
+                Author::Outsider(it)
+                    if !it.tags.is_empty() && self.calls_a_nodes_host(&line.last.message()) =>
+                {
+                    Some(Author::Node(None))
+                }
+                author => Some(author),
+            };
+            let author = if is_on_node { stated } else { stated.or_else(inferred) };
             line.author = author.unwrap_or(line.author);
         }
+    }
+
+    /// Whether `text` names a host that only nodes need, other than in an image's name or as a DNS server.
+    fn calls_a_nodes_host(&self, text: &str) -> bool {
+        let roles = &self.rules.roles;
+        text.split(|c: char| !c.is_ascii_alphanumeric() && !"-.:/#".contains(c)).any(|word| {
+            let address = word.split_once("://").and_then(|(_, url)| url.split('/').next()).unwrap_or(word);
+            let mut parts = address.split([':', '#']);
+            let host = parts.next().filter(|host| host.contains('.') && !host.contains('/'));
+            let role = host.map(|host| roles.of(host.trim_end_matches('.'), None, "", b""));
+            role.is_some_and(|it| {
+                it == WIRE_SERVER || (roles.is_essential(it) && !SHARED_ROLES.contains(&it))
+            }) && parts.next() != Some("53")
+        })
     }
 
     fn author_of_paste(&self, story: &Story) -> Author<'a> {
@@ -56,7 +82,7 @@ impl<'a> Observer<'_, 'a> {
 impl Judge<'_, '_> {
     /// Whether what `rule` finds in `line` is the trouble of whoever printed it, and not the node's.
     pub(super) fn is_authors_own(&self, rule: &Rule, line: &Observation<'_>) -> bool {
-        match line.author {
+        let is_authors = match line.author {
             Author::Node(_) => false,
             // A rule's own pattern knows its program's words. Every program words a failed connection alike.
             Author::Unknown => {
@@ -71,6 +97,8 @@ impl Judge<'_, '_> {
                     || rule.scope == Scope::Request
                     || mode().is_some_and(|mode| mode.is_workloads())
             }
-        }
+        };
+        // Users know their own nodes, so their rules are taken at their word.
+        is_authors && !is_users(self.rules, &rule.id)
     }
 }

@@ -15,6 +15,8 @@ const WRAPPERS: [&str; 7] = [
 const RETRY_PREFIXES: [&str; 7] =
     ["retrycmd", "apt_get_", "dnf_", "tdnf_", "systemctl_", "sysctl_reload", "wait_for_file"];
 const KUBECTL: [&str; 4] = ["kubectl", "kubectl.exe", "k", "kc"];
+/// With these, a command in a pod runs on its node or reads its journal.
+const WAYS_OUT: [&str; 3] = ["chroot", "nsenter", "journalctl"];
 const PROMPTS: [&str; 6] = ["$ ", "# ", "% ", "> ", "❯ ", "➜ "];
 
 #[derive(Debug, PartialEq, Eq)]
@@ -49,6 +51,10 @@ impl<'a> Command<'a> {
 
     /// If it prints what runs in a pod, the words that select the pod.
     pub(crate) fn pod(&self) -> Option<String> {
+        let (_, inner) = self.text.split_once(" -- ").unwrap_or_default();
+        if inner.split([' ', '"', '\'', '/']).any(|word| WAYS_OUT.contains(&word)) {
+            return None;
+        }
         let mut words = self.text.split_whitespace().take_while(|word| !matches!(*word, "--" | "|" | ">"));
         words.find(|word| KUBECTL.contains(word))?;
         let is_verb = |word: &&str| matches!(*word, "logs" | "log" | "exec" | "run" | "attach");

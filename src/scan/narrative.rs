@@ -24,7 +24,21 @@ use crate::rules::{DOCUMENTATION_ROLE, Match, patterns_of, shape_of};
 /// A URL in some output speaks for this many lines below it.
 const REACH_OF_A_URL: u32 = 3;
 const OPENING: usize = 8 << 10;
-const KUBECTLS_OWN: [&str; 4] = ["Error from server", "Unable to connect to the server", "Events:", "NAME "];
+/// How kubectl starts its tables, its errors, and those that it passes on from the node.
+const KUBECTLS_OWN: [&str; 12] = [
+    "Error from server",
+    "Unable to connect to the server",
+    "The connection to the server",
+    "error: Internal error",
+    "error: unable to upgrade connection",
+    "error: error sending request",
+    "OCI runtime ",
+    "unable to retrieve container logs",
+    "failed to try resolving symlinks",
+    "Events:",
+    "Warning  ",
+    "NAME ",
+];
 
 pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>) -> Story {
     let mut reader = Reader::new(log);
@@ -138,14 +152,15 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A pod's output ends at the next command, at a person's words, and where kubectl itself speaks.
+    /// A pod's output ends at the next command, at a person's words, and where kubectl or the node speaks.
     fn follow_pod(&mut self, line: &str) {
         if let Some(command) = Command::typed(line) {
             self.pod = command.pod();
         } else if self.pod.is_some() {
             let is_kubectls =
                 KUBECTLS_OWN.iter().any(|start| line.starts_with(start)) || event::age(line).is_some();
-            self.pod.take_if(|_| is_kubectls || errors::is_prose(line));
+            let grammar = self.log.rules.grammar();
+            self.pod.take_if(|_| is_kubectls || errors::is_prose(line) || grammar.opens_nodes_log(line));
         }
     }
 

@@ -135,9 +135,86 @@ fn cron_does_not_show_that_failed_heartbeats_are_over() {
     let at_work = line("11:00", "kubelet[7]: \"SyncLoop ADD\"");
     for (log, verdict) in [
         (format!("{outage}{cron}"), Verdict::Degraded),
+        (format!("{outage}{}", cron.repeat(1900 / cron.len())), Verdict::Degraded),
         (format!("{outage}{at_work}{cron}"), Verdict::Healthy),
     ] {
         assert_eq!(paste(log.clone()).verdict, verdict);
         assert_eq!(bundle(&vec![("var/log/syslog".into(), log.into())]).verdict, verdict);
     }
+}
+
+#[test]
+fn the_node_may_speak_below_a_pods_command() {
+    let lookup = "dial tcp: lookup a.hcp.eastus.azmk8s.io: no such host";
+    for (text, category) in [
+        (format!("exec lamp-0 -- chroot /host cat a.log\nError: {lookup}"), Category::Dns),
+        (format!("logs lamp-0\nlit\n\nkubelet log:\nE0304 10:00:10.1 21 a.go:9] {lookup}"), Category::Dns),
+        (format!("logs lamp-0\nE0304 10:00:10.1 21 kubelet_node_status.go:9] {lookup}"), Category::Dns),
+        (
+            "logs lamp-0\nlit\n\nWarning  Failed  kubelet  mkdir /var/log/pods/a: no space left on device"
+                .into(),
+            Category::Disk,
+        ),
+        (format!("logs -l k8s-app=kube-dns\nError: {lookup}"), Category::Dns),
+        (
+            "exec lamp-0 -- sh\nOCI runtime exec failed: write /tmp/a: no space left on device".into(),
+            Category::Disk,
+        ),
+    ] {
+        assert_eq!(nodes_fault(&format!("$ kubectl {text}")), category, "{text}");
+    }
+    nodes_fault(
+        "$ kubectl exec lamp-0 -- sh\nerror: Internal error occurred: error sending request: \
+         Post \"https://10.1.2.3:10250/exec/a\": dial tcp 10.1.2.3:10250: i/o timeout",
+    );
+}
+
+#[test]
+fn a_pod_that_names_the_kubelet_or_lacks_a_shell_is_still_on_its_own() {
+    own_fault(&format!("$ kubectl logs lamp-0\ncannot scrape the kubelet: {REFUSED}"));
+    own_fault(
+        "$ kubectl exec lamp-0 -- bash\nOCI runtime exec failed: exec failed: unable to start container process: \
+         exec: \"bash\": executable file not found in $PATH: unknown",
+    );
+}
+
+#[test]
+fn a_host_that_only_nodes_need_outranks_an_applications_library() {
+    let call = |host: &str| {
+        format!(
+            "requests.exceptions.ConnectionError: HTTPConnectionPool(host='{host}', port=80): Max retries \
+             exceeded with url: /a (Failed to establish a new connection: [Errno 101] Network is unreachable)"
+        )
+    };
+    for host in ["168.63.129.16", "mcr.microsoft.com"] {
+        nodes_fault(&call(host));
+    }
+    for host in ["shop.example", "login.microsoftonline.com"] {
+        own_fault(&call(host));
+    }
+    own_fault("redis: dial tcp: lookup a.example on 168.63.129.16:53: no such host");
+    own_fault("failed to solve: Head \"https://mcr.microsoft.com/v2/a\": dial tcp 20.1.2.3:443: i/o timeout");
+}
+
+#[test]
+fn a_file_in_an_image_does_not_make_the_runtimes_error_an_applications() {
+    let full = "write /usr/src/app/node_modules/a.js: no space left on device";
+    assert_eq!(nodes_fault(&format!("failed to register layer: {full}")), Category::Disk);
+    own_fault(&format!("Error: {full}"));
+}
+
+#[test]
+fn a_failure_to_start_is_no_everyday_error() {
+    nodes_fault(
+        "Mar  4 10:00:00 aks-1 systemd[4]: kubelet.service: Failed to execute /a/kubelet: Permission denied",
+    );
+    nodes_fault("Mar  4 10:00:00 aks-1 containerd[4]: containerd: mkdir /var/lib/a: permission denied");
+    nodes_fault("Mar  4 10:00:00 aks-1 kubelet[4]: Error: open /var/lib/a: permission denied");
+}
+
+#[test]
+fn a_masters_id_may_start_with_a_letter() {
+    nodes_fault(
+        "me@k8s-master-C0FFEE12-0:~$ kubectl get nodes\nUnable to connect to the server: dial tcp 20.1.2.3:443: i/o timeout",
+    );
 }

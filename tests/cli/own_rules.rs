@@ -63,3 +63,23 @@ fn a_broken_file_stops_the_run_at_its_line() {
     let run = run(&["--rules", text_of(folder.path()), BUNDLE]);
     assert!(run.status == 2 && run.stderr.contains("mine.toml:3: "), "{}", run.stderr);
 }
+
+#[test]
+fn a_users_rule_fires_whoever_seems_to_have_printed_the_line() {
+    let folder = folder_with(&examples_in_the_guide().replace("\"os\"", "\"identity\""));
+    let line = "corp-guard: blocked execution of /opt/bitnami/redis";
+    let run = finish(command().args(["--rules", text_of(folder.path()), "-"]).write_stdin(line));
+    assert!(run.status == 1 && run.stdout.contains("corp.agent-blocks-kubelet"), "{}", run.stdout);
+}
+
+#[test]
+fn a_users_workload_speaks_in_a_nodes_log() {
+    let folder = folder_with(
+        "version = 2\n[[program]]\nid = 'corp.job'\nname = 'the job'\ntags = ['corp-job']\ndepth = 0\n\
+         category = 'unknown'\nscope = 'workload'\nwhy = 'W.'\nfix = 'F.'\nnext_check = 'true'\n\
+         matches = ['corp-job[7]: error: no luck']",
+    );
+    let line = "Mar  4 10:00:00 aks-1 corp-job[7]: error: open /data/a: permission denied";
+    let run = finish(command().args(["--rules", text_of(folder.path()), "-"]).write_stdin(line));
+    assert!(run.stdout.contains("The job is denied"), "{}", run.stdout);
+}

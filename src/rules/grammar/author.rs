@@ -1,10 +1,15 @@
 //! Tells from a pasted text whether a part of a node printed it, or a program that stands outside the node.
 
+use std::ops::Range;
+
 use super::words::Words;
-use super::{Grammar, LONGEST_MESSAGE, without_help_links};
+use super::{BUILT_IN, Grammar, LONGEST_MESSAGE, without_help_links};
 use crate::logs::errors::azure_code;
-use crate::rules::schema::glob;
 use crate::rules::schema::grammar::{Program, Scope};
+use crate::rules::schema::{Category, glob};
+
+/// A longer line that ends in a colon is no heading.
+const LONGEST_HEADING: usize = 40;
 
 /// Who printed a line.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +22,16 @@ pub(crate) enum Author<'a> {
     Unknown,
 }
 
+impl Program {
+    /// Only built-in entries are outsiders. In a user's file, the same keys describe a workload that may speak anywhere.
+    pub(super) fn stands_outside(&self) -> bool {
+        self.is_outsider()
+            && BUILT_IN
+                .as_ref()
+                .is_none_or(|rules| rules.grammar().0.programs.iter().any(|it| it.id == self.id))
+    }
+}
+
 impl<'a> Grammar<'a> {
     /// The side of which `text` has more phrases. A service or tool that anyone uses is on neither.
     pub(crate) fn author(self, text: &str) -> Option<Author<'a>> {
@@ -26,15 +41,21 @@ impl<'a> Grammar<'a> {
         if self.0.products.iter().any(|product| words.has_any(&product.words)) {
             return Some(Author::Node(None));
         }
+        // The runtime names the files of every image that it unpacks.
+        let is_runtimes =
+            self.insiders().any(|it| it.category == Category::Runtime && words.has_any(&it.words));
+        let is_images = |place: &Range<usize>| is_runtimes && words.is_in_path(place);
         let (mut for_node, mut for_outsiders, mut likeliest) = (0, 0, None);
         for program in self.0.programs.iter().filter(|it| !it.is_anyones()) {
             // A node's path is the node's, but a node also logs the names of every pod and image.
             let stands = |phrase: &&String| {
-                let may_be_in_name = !program.is_outsider() || phrase.contains(['/', '.', ':']);
-                words.find(phrase).any(|place| may_be_in_name || !words.is_in_name(&place))
+                words.find(phrase).any(|place| {
+                    let is_name = words.is_in_name(&place) && !phrase.contains(['/', '.', ':']);
+                    !(program.stands_outside() && (is_name || is_images(&place)))
+                })
             };
             let count = program.words.iter().filter(stands).count();
-            if program.is_outsider() {
+            if program.stands_outside() {
                 for_outsiders += count;
                 likeliest = likeliest.filter(|(_, most)| *most > count).or(Some((program, count)));
             } else if program.scope != Scope::Bystander {
@@ -60,6 +81,20 @@ impl<'a> Grammar<'a> {
         }
     }
 
+    /// Whether `line` is a heading that names the kubelet or the runtime, or is logged from one's source file.
+    /// An application may well name them in any other way.
+    pub(crate) fn opens_nodes_log(self, line: &str) -> bool {
+        let mut parts =
+            self.insiders().filter(|it| matches!(it.category, Category::Kubelet | Category::Runtime));
+        if let Some((before, _)) = line.split_once(".go:") {
+            let file = before.rsplit(' ').next();
+            return parts.flat_map(|it| &it.words).any(|phrase| phrase.strip_suffix(".go") == file);
+        }
+        let heading =
+            line.trim().strip_suffix(':').filter(|it| it.len() <= LONGEST_HEADING && !it.contains(':'));
+        heading.map(Words::new).is_some_and(|words| parts.any(|it| words.has_any(&it.words)))
+    }
+
     /// What `tag`, from a line's prefix, shows. A bystander may call any host, for reasons of its own.
     pub(crate) fn author_of_tag(self, tag: &str) -> Option<Author<'a>> {
         self.tagged(tag).next()?;
@@ -82,10 +117,10 @@ impl<'a> Grammar<'a> {
     }
 
     pub(super) fn insiders(self) -> impl Iterator<Item = &'a Program> {
-        self.0.programs.iter().filter(|it| !it.is_outsider())
+        self.0.programs.iter().filter(|it| !it.stands_outside())
     }
 
     fn outsiders(self) -> impl DoubleEndedIterator<Item = &'a Program> {
-        self.0.programs.iter().filter(|it| it.is_outsider())
+        self.0.programs.iter().filter(|it| it.stands_outside())
     }
 }

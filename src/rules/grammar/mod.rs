@@ -10,9 +10,11 @@ mod tests;
 mod words;
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use super::Rules;
 use super::schema::grammar::{Mode, ObjectKind, Product, Program, Scope, Xid};
-use super::schema::{PackedTables, glob};
+use super::schema::{Category, PackedTables, glob};
 use crate::logs::errors::{azure_code, azure_message};
 pub(crate) use author::Author;
 pub(crate) use reading::{Rank, Reading};
@@ -32,6 +34,17 @@ const HELP_SITES: [&str; 5] = [
     "https://kubernetes.io/docs/",
 ];
 
+/// The scheduler repeats its verdict after this, for pods that it could evict.
+const PREEMPTION: &str = " preemption: ";
+
+/// To tell a user's entries from ours. They are unpacked only as far as they are asked for.
+static BUILT_IN: LazyLock<Option<Rules>> = LazyLock::new(|| Rules::builtin().ok());
+
+/// Whether the entry `id` of `rules` is from a user's file.
+pub(crate) fn is_users(rules: &Rules, id: &str) -> bool {
+    BUILT_IN.as_ref().is_some_and(|built_in| built_in.origin(id) != rules.origin(id))
+}
+
 /// The tables, ready to use: there is nothing to compile.
 #[derive(Clone, Copy)]
 pub(crate) struct Grammar<'a>(pub &'a PackedTables);
@@ -48,6 +61,7 @@ impl<'a> Grammar<'a> {
     }
 
     fn reading(self, program: Option<&str>, author: Option<&'a Program>, message: &str) -> Reading<'a> {
+        let message = message.split_once(PREEMPTION).map_or(message, |(verdict, _)| verdict);
         let skipped = message.ceil_char_boundary(message.len().saturating_sub(LONGEST_MESSAGE));
         let text = &*without_help_links(&message[skipped..]);
         let words = Words::new(text);
@@ -116,9 +130,16 @@ impl<'a> Grammar<'a> {
 
     /// The product that `text` speaks of, or else the default one.
     pub(crate) fn product(self, text: &str) -> Option<&'a Product> {
-        let words = Words::new(&text[..text.floor_char_boundary(LONGEST_MESSAGE)]);
+        let text = without_pool_names(&text[..text.floor_char_boundary(LONGEST_MESSAGE)]);
+        let words = Words::new(&text);
         let products = || self.0.products.iter();
         products().rfind(|it| words.has_any(&it.words)).or_else(|| products().rfind(|it| it.words.is_empty()))
+    }
+
+    /// A command that looks into a fault of `category` on Windows.
+    pub(crate) fn windows_check(self, category: Category) -> Option<&'a str> {
+        let mut alike = self.insiders().filter(|it| it.category == category && category != Category::Unknown);
+        alike.find_map(|it| it.windows_check.as_deref())
     }
 
     /// Each example that is not read as the entry that gives it: the id, the example, and the id read instead.
@@ -199,6 +220,19 @@ fn without_missing_commands(text: &str) -> String {
     let mut blanked = text.to_string();
     for name in objects::missing_commands(text) {
         blanked.replace_range(name.clone(), &"~".repeat(name.len()));
+    }
+    blanked
+}
+
+/// `text` with blanks for the pool in names such as `aks-arc-12345678-vmss`: people call a pool anything.
+fn without_pool_names(text: &str) -> String {
+    let mut blanked = text.to_string();
+    for start in text.match_indices("aks-").map(|(at, opening)| at + opening.len()) {
+        let length = text[start..].bytes().take_while(u8::is_ascii_alphanumeric).count();
+        let id = text[start + length..].strip_prefix('-').and_then(|rest| rest.get(..8));
+        if id.is_some_and(|id| id.bytes().all(|byte| byte.is_ascii_digit())) {
+            blanked.replace_range(start..start + length, &"~".repeat(length));
+        }
     }
     blanked
 }

@@ -91,6 +91,12 @@ impl<'a> Words<'a> {
         let (before, after) = (&self.text[..place.start], &self.text[place.end..]);
         before.ends_with(['/', '\\', '-']) || after.starts_with(['/', '\\', '-'])
     }
+
+    /// Whether the word that holds `place` has a slash.
+    pub(super) fn is_in_path(&self, place: &Range<usize>) -> bool {
+        let start = self.text[..place.start].rfind(char::is_whitespace).unwrap_or(0);
+        self.text[start..].split_whitespace().next().is_some_and(|word| word.contains('/'))
+    }
 }
 
 fn letters_of(phrase: &str) -> impl Iterator<Item = u8> {
