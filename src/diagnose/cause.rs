@@ -9,8 +9,12 @@ use super::standing::Standing;
 use crate::logs::mask;
 use crate::redact::Redacted;
 use crate::report::{BriefCause, Category, Cause, Confidence, Evidence, Symptom};
+use crate::rules::grammar::is_users;
 use crate::rules::schema::{Advice, Kind, LogKind, Tier, names};
 use crate::scan::Source;
+
+/// A check that starts with one of these cannot run on Windows.
+const LINUX_TOOLS: [&str; 6] = ["df", "du", "dmesg", "free", "journalctl", "systemctl"];
 
 impl<'o, 'a> Judge<'o, 'a> {
     pub(super) fn cause(&self, ranked: &Ranked<'o, 'a>, is_first: bool) -> Cause {
@@ -52,6 +56,7 @@ impl<'o, 'a> Judge<'o, 'a> {
             );
         // Unknown failures are alike if their failing lines are.
         let failing_line = own_facts.get("detail").filter(|_| texts.category == Category::Unknown).map(mask);
+        let next_check = self.check_on_windows(texts, &evidence).unwrap_or(texts.next_check);
         Cause {
             rule: Redacted::new(texts.id),
             category: texts.category,
@@ -63,10 +68,19 @@ impl<'o, 'a> Judge<'o, 'a> {
             evidence,
             fix: texts.fix.iter().map(|fix| facts.advice(fix)).collect(),
             owner: Some(Redacted::new(texts.owner)),
-            next_check: Some(facts.advice(texts.next_check)),
+            next_check: Some(facts.advice(next_check)),
             docs: texts.docs.iter().map(|link| Redacted::new(link)).collect(),
             actions: Vec::new(),
         }
+    }
+
+    /// A rule that serves both systems gives Linux's check. The grammar has one for Windows.
+    fn check_on_windows(&self, texts: &Advice<'_>, evidence: &[Evidence]) -> Option<&'a str> {
+        let is_for_linux = texts.next_check.split(' ').next().is_some_and(|it| LINUX_TOOLS.contains(&it));
+        let has_drive = |quote: &Evidence| [r"C:\", r"c:\", r"D:\"].iter().any(|it| quote.text.contains(it));
+        let is_windows = self.is_windows() || evidence.first().is_some_and(has_drive);
+        let is_misplaced = is_for_linux && is_windows && !is_users(self.rules, texts.id);
+        is_misplaced.then(|| self.rules.grammar().windows_check(texts.category))?
     }
 
     pub(super) fn with_node_facts(&self, own: &Facts) -> Facts {

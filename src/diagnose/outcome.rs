@@ -14,6 +14,9 @@ use crate::window::Time;
 const TIME_LIMIT_CODES: [u32; 2] = [124, 137];
 /// A wrapper returns this for any failure, so any other code says more.
 const GENERIC_CODE: u32 = 1;
+/// What a shell returns for a script that it cannot parse, and what observes that.
+const SYNTAX_CODE: u32 = 2;
+const SYNTAX_ERROR: &str = "script.syntax-error";
 
 #[derive(Default)]
 pub(super) struct Outcome<'a> {
@@ -135,11 +138,13 @@ impl<'a> Outcome<'a> {
             Some((code, evidence)) => {
                 let named = error_name.map(|(row, _)| row).filter(|row| row.code == code);
                 let exits_with_it = outcome.stories.iter().any(|story| explicit_stop(story, code).is_some());
-                let row = named.or_else(|| generations.meaning(code, exits_with_it));
+                let is_shells =
+                    code == SYNTAX_CODE && !exits_with_it && !results.lines(SYNTAX_ERROR, &[]).is_empty();
+                let row = named.or_else(|| generations.meaning(code, exits_with_it).filter(|_| !is_shells));
                 let is_time_limit = TIME_LIMIT_CODES.contains(&code) && !exits_with_it;
                 let traced_name =
                     outcome.stories.iter().find_map(|story| story.runs.last.code_names.get(&code));
-                let traced_name = traced_name.filter(|_| !is_time_limit && named.is_none());
+                let traced_name = traced_name.filter(|_| !is_time_limit && !is_shells && named.is_none());
                 let step = traced_name.map_or_else(|| rules.step_of(&row?), |name| rules.step_named(name));
                 let step = step
                     .filter(|step| step.category != Category::Unknown)

@@ -250,3 +250,47 @@ fn azures_layers_around_a_known_step_are_no_unknown_errors() {
     );
     assert_eq!((report.causes[0].category, report.unexplained.len()), (Category::Dns, 0));
 }
+
+#[test]
+fn the_local_stub_is_not_named_as_the_dns_server() {
+    for answer in ["no such host", "server misbehaving", "i/o timeout"] {
+        let report = paste(format!("dial tcp: lookup mcr.microsoft.com on 127.0.0.53:53: {answer}"));
+        let cause = &report.causes[0];
+        assert!(!format!("{} {}", cause.title, cause.why).contains("127.0.0.53"), "{answer}");
+    }
+}
+
+#[test]
+fn a_pools_name_names_no_product() {
+    for pool in ["arc", "hci", "capz"] {
+        let report = paste(format!(
+            "Mar  4 10:00:00 aks-{pool}-12345678-vmss000000 kubelet[7]: write /var/a: no space left on device"
+        ));
+        assert!(report.causes[0].fix[0].contains("reimage the node"), "{pool}");
+    }
+}
+
+#[test]
+fn a_full_disk_on_windows_gets_a_check_that_runs_there() {
+    let report = paste(r"write C:\ProgramData\containerd\a: There is not enough space on the disk.");
+    assert_eq!(report.causes[0].next_check.as_deref(), Some("Get-Volume"));
+}
+
+#[test]
+fn a_pod_that_fits_nowhere_is_titled_by_the_reason_and_not_by_preemption() {
+    let report = paste(
+        "Warning  FailedScheduling  25s  default-scheduler  0/3 nodes are available: 3 Insufficient cpu. \
+         preemption: 0/3 nodes are available: 3 No preemption victims found for incoming pod.",
+    );
+    assert!(report.workload[0].title.ends_with("3 Insufficient cpu"), "{}", report.workload[0].title);
+}
+
+#[test]
+fn a_shells_own_exit_status_names_no_step() {
+    let status = "VM has reported a failure when processing extension 'cse0'. Enable failed: failed to execute \
+                  command: command terminated with exit status=2\n[stdout]\n\n[stderr]\n";
+    let names_runtime =
+        |text: String| format!("{:?}", paste(text).provisioning).contains("container runtime");
+    assert!(names_runtime(status.into()));
+    assert!(!names_runtime(format!("{status}/bin/sh: 1: Syntax error: Unterminated quoted string")));
+}
