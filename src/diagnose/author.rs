@@ -7,7 +7,7 @@ use super::observation::Observation;
 use super::observer::Observer;
 use crate::logs::errors::is_prose;
 use crate::rules::OTHER_ROLE;
-use crate::rules::grammar::{Author, is_users};
+use crate::rules::grammar::Author;
 use crate::rules::schema::{LogKind, Rule, Scope, names};
 use crate::scan::{Source, Story};
 
@@ -99,6 +99,6 @@ impl Judge<'_, '_> {
             }
         };
         // Users know their own nodes, so their rules are taken at their word.
-        is_authors && !is_users(self.rules, &rule.id)
+        is_authors && !self.rules.catalogue.from_users.contains(&rule.id)
     }
 }

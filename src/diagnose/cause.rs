@@ -9,7 +9,6 @@ use super::standing::Standing;
 use crate::logs::mask;
 use crate::redact::Redacted;
 use crate::report::{BriefCause, Category, Cause, Confidence, Evidence, Symptom};
-use crate::rules::grammar::is_users;
 use crate::rules::schema::{Advice, Kind, LogKind, Tier, names};
 use crate::scan::Source;
 
@@ -79,7 +78,7 @@ impl<'o, 'a> Judge<'o, 'a> {
         let is_for_linux = texts.next_check.split(' ').next().is_some_and(|it| LINUX_TOOLS.contains(&it));
         let has_drive = |quote: &Evidence| [r"C:\", r"c:\", r"D:\"].iter().any(|it| quote.text.contains(it));
         let is_windows = self.is_windows() || evidence.first().is_some_and(has_drive);
-        let is_misplaced = is_for_linux && is_windows && !is_users(self.rules, texts.id);
+        let is_misplaced = is_for_linux && is_windows && !self.rules.catalogue.from_users.contains(texts.id);
         is_misplaced.then(|| self.rules.grammar().windows_check(texts.category))?
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::words::Words;
-use super::{BUILT_IN, Grammar, LONGEST_MESSAGE, without_help_links};
+use super::{Grammar, LONGEST_MESSAGE, without_help_links};
 use crate::logs::errors::azure_code;
 use crate::rules::schema::grammar::{Program, Scope};
 use crate::rules::schema::{Category, glob};
@@ -20,16 +20,6 @@ pub(crate) enum Author<'a> {
     Outsider(&'a Program),
     /// Nothing shows that the node depends on it.
     Unknown,
-}
-
-impl Program {
-    /// Only built-in entries are outsiders. In a user's file, the same keys describe a workload that may speak anywhere.
-    pub(super) fn stands_outside(&self) -> bool {
-        self.is_outsider()
-            && BUILT_IN
-                .as_ref()
-                .is_none_or(|rules| rules.grammar().0.programs.iter().any(|it| it.id == self.id))
-    }
 }
 
 impl<'a> Grammar<'a> {
@@ -51,11 +41,11 @@ impl<'a> Grammar<'a> {
             let stands = |phrase: &&String| {
                 words.find(phrase).any(|place| {
                     let is_name = words.is_in_name(&place) && !phrase.contains(['/', '.', ':']);
-                    !(program.stands_outside() && (is_name || is_images(&place)))
+                    !(program.is_outsider() && (is_name || is_images(&place)))
                 })
             };
             let count = program.words.iter().filter(stands).count();
-            if program.stands_outside() {
+            if program.is_outsider() {
                 for_outsiders += count;
                 likeliest = likeliest.filter(|(_, most)| *most > count).or(Some((program, count)));
             } else if program.scope != Scope::Bystander {
@@ -117,10 +107,10 @@ impl<'a> Grammar<'a> {
     }
 
     pub(super) fn insiders(self) -> impl Iterator<Item = &'a Program> {
-        self.0.programs.iter().filter(|it| !it.stands_outside())
+        self.0.programs.iter().filter(|it| !it.is_outsider())
     }
 
     fn outsiders(self) -> impl DoubleEndedIterator<Item = &'a Program> {
-        self.0.programs.iter().filter(|it| it.stands_outside())
+        self.0.programs.iter().filter(|it| it.is_outsider())
     }
 }

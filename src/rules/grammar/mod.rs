@@ -10,9 +10,7 @@ mod tests;
 mod words;
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use super::Rules;
 use super::schema::grammar::{Mode, ObjectKind, Product, Program, Scope, Xid};
 use super::schema::{Category, PackedTables, glob};
 use crate::logs::errors::{azure_code, azure_message};
@@ -36,14 +34,6 @@ const HELP_SITES: [&str; 5] = [
 
 /// The scheduler repeats its verdict after this, for pods that it could evict.
 const PREEMPTION: &str = " preemption: ";
-
-/// To tell a user's entries from ours. They are unpacked only as far as they are asked for.
-static BUILT_IN: LazyLock<Option<Rules>> = LazyLock::new(|| Rules::builtin().ok());
-
-/// Whether the entry `id` of `rules` is from a user's file.
-pub(crate) fn is_users(rules: &Rules, id: &str) -> bool {
-    BUILT_IN.as_ref().is_some_and(|built_in| built_in.origin(id) != rules.origin(id))
-}
 
 /// The tables, ready to use: there is nothing to compile.
 #[derive(Clone, Copy)]

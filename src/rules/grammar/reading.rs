@@ -83,7 +83,7 @@ impl<'a> Reading<'a> {
             Some(Scope::Node) => mode.category.is_some_and(|it| !it.is_anyones()),
             scope => scope == Some(Scope::Routine),
         };
-        self.speaker.is_some_and(Program::stands_outside) && !self.mode.is_some_and(is_not_its_own)
+        self.speaker.is_some_and(Program::is_outsider) && !self.mode.is_some_and(is_not_its_own)
     }
 
     /// The mode, unless it would send the owner of a workload to repair a node.

@@ -29,6 +29,8 @@ pub(crate) struct Catalogue {
     pub retired: BTreeSet<String>,
     /// Entries whose format did not yet ask for an example of each pattern.
     pub in_format_1: BTreeSet<String>,
+    /// Entries from files that were added to the built-in ones.
+    pub from_users: BTreeSet<String>,
     /// By pattern.
     pub literals: BTreeMap<String, Literals>,
 }
@@ -56,9 +58,12 @@ impl Catalogue {
 
     /// Adds files given as name and text. Within them an id may stand only once.
     pub(crate) fn add_files(&mut self, files: &[(String, String)]) -> Result<(), String> {
-        let mut seen = BTreeMap::new();
+        let (mut seen, are_users) = (BTreeMap::new(), !self.origins.is_empty());
         for (name, text) in files {
-            let (file, headings) = parse(name, text)?;
+            let (mut file, headings) = parse(name, text)?;
+            for program in file.program.iter_mut().filter(|_| are_users) {
+                program.is_added = self.grammar.programs.iter().all(|it| it.id != program.id || it.is_added);
+            }
             for Heading { id, origin, enabled, is_bare } in headings {
                 if let Some(earlier) = seen.insert(id.clone(), origin.clone()) {
                     return Err(format!("{origin}: the id '{id}' is already used at {earlier}"));
@@ -75,6 +80,7 @@ impl Catalogue {
                 if file.version != Some(FORMAT_VERSION) {
                     self.in_format_1.insert(id.clone());
                 }
+                self.from_users.extend(are_users.then(|| id.clone()));
                 self.origins.insert(id, origin);
             }
             self.signals.extend(file.signal);

@@ -25,6 +25,7 @@ pub(crate) struct Compiled {
     pub needed_hosts: Packed<Vec<NeededHost>>,
     pub origins: Packed<BTreeMap<String, String>>,
     pub in_format_1: BTreeSet<String>,
+    pub from_users: BTreeSet<String>,
     /// The title of each milestone of a healthy boot.
     pub milestones: BTreeMap<u32, String>,
     /// The hash of an observation's name and the index of a rule that it can fire, sorted.
@@ -107,6 +108,7 @@ impl Catalogue {
             needed_hosts: self.needed_hosts.into(),
             origins: self.origins.into(),
             in_format_1: self.in_format_1,
+            from_users: self.from_users,
             milestones: signals.iter().filter_map(|it| Some((it.milestone?, it.event.clone()?))).collect(),
             triggers: triggers.into_iter().collect(),
         };

@@ -61,6 +61,9 @@ pub(crate) struct Program {
     pub docs: Vec<String>,
     /// Messages that must be read as this program's.
     pub matches: Vec<String>,
+    /// It is a user's, and replaces no built-in one.
+    #[serde(skip)]
+    pub is_added: bool,
 }
 
 /// How something failed.
@@ -238,9 +241,10 @@ impl Category {
 }
 
 impl Program {
-    /// Whether it is a workload that writes its own log, and so stands in no chain of a node's errors.
+    /// Whether it is a workload that writes its own log, and so stands in no chain of a node's errors. In a
+    /// user's new entry, the same keys describe a workload that may speak anywhere.
     pub(crate) fn is_outsider(&self) -> bool {
-        self.scope == Scope::Workload && self.depth == 0
+        self.scope == Scope::Workload && self.depth == 0 && !self.is_added
     }
 
     /// Whether it is a service or tool that workloads use as much as nodes do. A resolver only speaks on a node.
