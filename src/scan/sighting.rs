@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use memchr::memmem;
+
 use crate::logs::{Address, Header, Stamp, task_table};
 use crate::rules::schema::{HOST_FACTS, LogKind, Signal};
 use crate::rules::{DOCUMENTATION_ROLE, Line, Match, OTHER_ROLE, Rules};
@@ -156,7 +158,7 @@ impl<'a> Spot<'a> {
         sighting
     }
 
-    /// Who is to blame, by the kernel's table of processes above this line or the trace below it.
+    /// Who is to blame, by the kernel's table of processes above this line or its trace.
     fn culprit(&self, rules: &Rules) -> Option<String> {
         let (above, below) = self.text.split_at(self.message.start);
         if task_table::is_kill(self.message())
@@ -164,7 +166,12 @@ impl<'a> Spot<'a> {
         {
             return Some(format!("{name} ({megabytes} MiB)"));
         }
-        let trace = String::from_utf8_lossy(&below[..below.len().min(LONGEST_TRACE)]);
+        // A panic that follows an oops has no trace of its own. The oops opens with its number, as in `[#1]`.
+        let reach = above.len().saturating_sub(LONGEST_TRACE);
+        let oops = memmem::find(self.message(), b"not syncing: Fatal exception")
+            .and_then(|_| memmem::rfind(&above[reach..], b" [#"));
+        let trace = oops.map_or(&below[..below.len().min(LONGEST_TRACE)], |at| &above[reach + at..]);
+        let trace = String::from_utf8_lossy(trace);
         Some(rules.grammar().culprit(&trace.lines().collect::<Vec<_>>())?.to_string())
     }
 
