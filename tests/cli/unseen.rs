@@ -298,6 +298,6 @@ fn a_shells_own_exit_status_names_no_step() {
 #[test]
 fn a_panic_takes_its_culprit_from_the_oops_above_it() {
     let oops = "[  80.100000] invalid opcode: 0000 [#1] SMP\n[  80.200000] RIP: 0010:scan_file+0x8e/0x1c0 [watcher]\n";
-    let report = paste(&format!("{oops}[  80.300000] Kernel panic - not syncing: Fatal exception"));
+    let report = paste(format!("{oops}[  80.300000] Kernel panic - not syncing: Fatal exception"));
     assert_eq!(&*report.causes[0].title, "The kernel crashed in the module watcher");
 }
