@@ -8,7 +8,7 @@ from functools import cache
 HELP = {
     **dict.fromkeys(
         "cat chmod conntrack cut date df dmesg du file findmnt free fuser getent grep head hostname iptables journalctl "
-        "last ls lsblk lslocks nft pgrep sed sort ss stat swapon sysctl systemctl tail tar uname uniq uptime wc".split(),
+        "last ls lsblk lscpu lslocks nft pgrep sed sort ss stat swapon sysctl systemctl tail tar uname uniq uptime wc".split(),
         "--help",
     ),
     "curl": "--help all",
