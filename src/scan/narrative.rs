@@ -2,17 +2,15 @@
 //!
 //! Here a line can take its host from the command above it, and belongs to a step that passed or failed.
 
-use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::chunks::{Chunk, Chunks};
 use super::errors::{ErrorLine, whole_error};
 use super::example::Example;
 use super::run::{RunBuilder, Runs};
 use super::sighting::{Carried, Sighting, Source, Spot, Value, role_of};
-use super::tally::{Key, Tallies, Tally};
+use super::tally::{Key, Tallies};
 use super::{Log, Story, UNKNOWN_FAMILY, edges, flags};
 use crate::logs::errors::{self, Severity};
 use crate::logs::nodes::Section;
@@ -310,14 +308,8 @@ impl<'a> Reader<'a> {
         let (log, key) = (self.log, Key::of(sighting, spot, self.log.family));
         let tallies = if in_step { self.run.window() } else { &mut self.logged };
         let deserves_samples = key.deserves_samples(sighting.source, log.rules);
-        let example = LazyCell::new(|| Arc::new(Example::in_unwrapped(&log.file, unwrapped, sighting)));
-        let start = || Tally::starting_with(log.family, example.clone());
-        if let Some(tally) = tallies.of(spot.header.host, sighting.source, key, start) {
-            tally.add(example.clone());
-            if deserves_samples {
-                tally.samples.add(example.clone());
-            }
-        }
+        let example = || Example::in_unwrapped(&log.file, unwrapped, sighting);
+        tallies.add(spot.header.host, sighting.source, key, deserves_samples, example);
     }
 
     fn follow_run(&mut self, unwrapped: &Unwrapped, line: Range<usize>, spot: &Spot<'_>, cue: Cue<'_>) {

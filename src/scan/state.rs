@@ -1,6 +1,5 @@
 //! The lane for state files. They are held until all have come, since one file's facts can depend on another's.
 
-use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::sync::Arc;
@@ -10,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::chunks::{Chunk, Chunks};
 use super::example::Example;
 use super::sighting::{Carried, Sighting, Spot, Value};
-use super::tally::{Key, Tallies, Tally};
+use super::tally::{Key, Tallies};
 use super::{FileRecord, Findings, Log, Scan, bulk};
 use crate::logs::records::SourceLines;
 use crate::logs::state::{self, Snapshot, Thing};
@@ -88,20 +87,15 @@ fn count_things(log: &Log<'_>, text: &str, things: &[Thing], tallies: &mut Talli
         let patterns = matcher.patterns_for(facts, log.kind);
         for found in matcher.matches(spot.line(log.kind, false), &patterns) {
             let sighting = spot.sighting(log.rules, &found, &Carried::new());
-            let example = LazyCell::new(|| {
+            let example = || {
                 let mut quoted = Sighting::new(sighting.source, thing.proof.clone(), None);
                 for (name, value) in &sighting.facts {
                     quoted.note(name, Value::Text(value.text(facts).into_owned().into()));
                 }
                 let line = 1 + memchr::memchr_iter(b'\n', &text[..thing.proof.start]).count() as u64;
-                Arc::new(Example::new(&log.file, line, &SourceLines::default(), text, &quoted))
-            });
-            let start = || Tally::starting_with(log.family, example.clone());
-            if let Some(tally) =
-                tallies.of(None, sighting.source, Key::of(&sighting, &spot, log.family), start)
-            {
-                tally.add(example.clone());
-            }
+                Example::new(&log.file, line, &SourceLines::default(), text, &quoted)
+            };
+            tallies.add(None, sighting.source, Key::of(&sighting, &spot, log.family), false, example);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Counts of like lines, by host. Merging is associative and commutative, so the thread count cannot show.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -38,13 +39,6 @@ impl Tally {
         } else if example.order() > self.last.order() {
             self.last = example;
         }
-    }
-
-    /// Counts one line.
-    pub(super) fn add(&mut self, example: Arc<Example>) {
-        self.count += 1;
-        example.moment().into_iter().for_each(|moment| self.spans.add(Span::at(moment)));
-        self.widen_to(example);
     }
 
     fn absorb(&mut self, other: Self) {
@@ -141,6 +135,28 @@ impl Tallies {
         let host = short_name(&String::from_utf8_lossy(host.unwrap_or_default()));
         let tallies = self.of_host(host)?.entry(source).or_default();
         tallies.admits(&key, cap).then(|| &mut **tallies.kept.entry(key).or_insert_with(|| start().into()))
+    }
+
+    /// Counts one line. `example` is not called beyond a cap.
+    pub(super) fn add(
+        &mut self,
+        host: Option<&[u8]>,
+        source: Source,
+        key: Key,
+        deserves_samples: bool,
+        example: impl FnOnce() -> Example,
+    ) {
+        let (family, example) = (key.family, LazyCell::new(|| Arc::new(example())));
+        let start = || Tally::starting_with(family, example.clone());
+        let Some(tally) = self.of(host, source, key, start) else { return };
+        tally.count += 1;
+        tally.widen_to(example.clone());
+        if let Some(moment) = example.moment() {
+            tally.spans.add(Span::at(moment));
+        }
+        if deserves_samples {
+            tally.samples.add(example.clone());
+        }
     }
 
     fn of_host(&mut self, host: String) -> Option<&mut BySource> {
