@@ -84,6 +84,11 @@ pub(super) fn month_number(word: &[u8]) -> Option<u32> {
     (1..).zip(MONTHS).find_map(|(number, known)| known.eq_ignore_ascii_case(name).then_some(number))
 }
 
+/// The `digits` after a decimal point, as microseconds.
+pub(super) fn fraction_as_micros(digits: &[u8]) -> u32 {
+    (0..6).fold(0, |sum, nth| sum * 10 + digits.get(nth).map_or(0, |digit| u32::from(digit - b'0')))
+}
+
 struct Cursor<'a>(&'a [u8]);
 
 /// Hour, minute, second and microsecond.
@@ -175,9 +180,7 @@ impl Cursor<'_> {
         if let [b'.' | b',', b'0'..=b'9', ..] = self.0 {
             let (digits, rest) =
                 self.0[1..].split_at(self.0[1..].iter().take_while(|it| it.is_ascii_digit()).count());
-            micros = (0..6)
-                .fold(0, |sum, nth| sum * 10 + digits.get(nth).map_or(0, |digit| u32::from(digit - b'0')));
-            self.0 = rest;
+            (micros, self.0) = (fraction_as_micros(digits), rest);
         }
         Some((hour, minute, second, micros))
     }

@@ -3,7 +3,7 @@
 use chrono::{DateTime, NaiveDate, NaiveTime, TimeDelta};
 
 use super::clock::When;
-use crate::logs::time::{Stamp, month_number};
+use crate::logs::time::{Stamp, fraction_as_micros, month_number};
 use crate::logs::zone::{Zone, zone_offset};
 
 /// A spreadsheet's number for 1970-01-01.
@@ -38,9 +38,7 @@ fn counted(text: &str) -> Option<(When, Zone)> {
 
 /// The digits after a decimal point, as microseconds.
 pub(super) fn micros(fraction: &str) -> Option<u32> {
-    let digits = fraction.bytes().chain(std::iter::repeat(b'0')).take(6);
-    let is_number = fraction.bytes().all(|byte| byte.is_ascii_digit());
-    is_number.then(|| digits.fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0')))
+    fraction.bytes().all(|byte| byte.is_ascii_digit()).then(|| fraction_as_micros(fraction.as_bytes()))
 }
 
 /// `6/3/2025, 1:33:35.365 PM`, `01.06.2025 01:08`, `3-Jun-25 13:33:35 +02:00` or `Tuesday, June 3, 2025 1:33 PM`

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::words::Words;
 use super::{Grammar, LONGEST_MESSAGE, without_help_links};
 use crate::logs::errors::azure_code;
+use crate::rules::schema::Category;
 use crate::rules::schema::grammar::{Program, Scope};
-use crate::rules::schema::{Category, glob};
 
 /// A longer line that ends in a colon is no heading.
 const LONGEST_HEADING: usize = 40;
@@ -61,8 +61,7 @@ impl<'a> Grammar<'a> {
     /// Who runs in the pod that `names` select.
     pub(crate) fn author_of_pod(self, names: &str) -> Option<Author<'a>> {
         let words = Words::new(names);
-        let is_tagged =
-            |it: &Program| names.split([' ', '/', '=']).any(|name| it.tags.iter().any(|tag| glob(tag, name)));
+        let is_tagged = |it: &Program| names.split([' ', '/', '=']).any(|name| it.has_tag(name));
         let parts = self.0.programs.iter().filter(|it| it.scope >= Scope::Request);
         let named = parts.filter(|it| is_tagged(it) || words.has_any(&it.words));
         match named.max_by_key(|it| it.depth) {
@@ -103,7 +102,7 @@ impl<'a> Grammar<'a> {
 
     fn tagged(self, tag: &str) -> impl Iterator<Item = &'a Program> {
         let tag = tag.rsplit('/').next().unwrap_or(tag);
-        self.insiders().filter(move |it| it.tags.iter().any(|known| glob(known, tag)))
+        self.insiders().filter(move |it| it.has_tag(tag))
     }
 
     pub(super) fn insiders(self) -> impl Iterator<Item = &'a Program> {

@@ -12,7 +12,7 @@ mod words;
 use std::ops::Range;
 
 use super::schema::grammar::{Mode, ObjectKind, Product, Program, Scope, Xid};
-use super::schema::{Category, PackedTables, glob};
+use super::schema::{Category, PackedTables};
 use crate::logs::errors::{azure_code, azure_message};
 pub(crate) use author::Author;
 pub(crate) use reading::{Rank, Reading};
@@ -167,7 +167,7 @@ impl<'a> Grammar<'a> {
     fn speaker(self, tag: Option<&str>, words: &Words, code: Option<&Range<usize>>) -> Option<&'a Program> {
         let tag = tag.and_then(|tag| tag.rsplit('/').next());
         let named = self.insiders().filter_map(|program| {
-            let is_tagged = tag.is_some_and(|tag| program.tags.iter().any(|known| glob(known, tag)));
+            let is_tagged = tag.is_some_and(|tag| program.has_tag(tag));
             let coded = code.filter(|_| program.has_codes).map(|code| code.end);
             let end = innermost(words, &program.words).map(|place| place.end);
             Some((program, end.max(coded).or(is_tagged.then_some(0))?))
@@ -207,22 +207,25 @@ fn without_help_links(text: &str) -> String {
 
 /// `text` with blanks for the commands that were not found: what never ran said nothing.
 fn without_missing_commands(text: &str) -> String {
-    let mut blanked = text.to_string();
-    for name in objects::missing_commands(text) {
-        blanked.replace_range(name.clone(), &"~".repeat(name.len()));
-    }
-    blanked
+    blanked(text, objects::missing_commands(text))
 }
 
 /// `text` with blanks for the pool in names such as `aks-arc-12345678-vmss`: people call a pool anything.
 fn without_pool_names(text: &str) -> String {
+    let pools = text.match_indices("aks-").filter_map(|(at, opening)| {
+        let start = at + opening.len();
+        let end = start + text[start..].bytes().take_while(u8::is_ascii_alphanumeric).count();
+        let id = text[end..].strip_prefix('-')?.get(..8)?;
+        id.bytes().all(|byte| byte.is_ascii_digit()).then_some(start..end)
+    });
+    blanked(text, pools)
+}
+
+/// `text` with no word in any of `places`. Offsets stay true.
+fn blanked(text: &str, places: impl Iterator<Item = Range<usize>>) -> String {
     let mut blanked = text.to_string();
-    for start in text.match_indices("aks-").map(|(at, opening)| at + opening.len()) {
-        let length = text[start..].bytes().take_while(u8::is_ascii_alphanumeric).count();
-        let id = text[start + length..].strip_prefix('-').and_then(|rest| rest.get(..8));
-        if id.is_some_and(|id| id.bytes().all(|byte| byte.is_ascii_digit())) {
-            blanked.replace_range(start..start + length, &"~".repeat(length));
-        }
+    for place in places {
+        blanked.replace_range(place.clone(), &"~".repeat(place.len()));
     }
     blanked
 }

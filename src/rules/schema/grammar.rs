@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Category, template};
+use super::{Category, glob, template};
 
 /// Facts that come from the line.
 const LINE_FACTS: [&str; 5] = ["object", "clause", "program", "error_code", "message"];
@@ -241,6 +241,10 @@ impl Category {
 }
 
 impl Program {
+    pub(crate) fn has_tag(&self, tag: &str) -> bool {
+        self.tags.iter().any(|known| glob(known, tag))
+    }
+
     /// Whether it is a workload that writes its own log, and so stands in no chain of a node's errors. In a
     /// user's new entry, the same keys describe a workload that may speak anywhere.
     pub(crate) fn is_outsider(&self) -> bool {
