@@ -26,8 +26,8 @@ impl<'a> Observer<'_, 'a> {
         let grammar = self.rules.grammar();
         let was_seen = |name| all.iter().any(|it| it.name == name);
         let is_on_node = self.outcome.trace.is_some() || was_seen(NODE_SHELL);
-        let is_down = was_seen(names::NOT_READY);
-        let stories = self.outcome.stories.iter().filter(|it| !is_down && !it.opening.is_empty());
+        let needs_pastes = !is_on_node && !was_seen(names::NOT_READY);
+        let stories = self.outcome.stories.iter().filter(|it| needs_pastes && !it.opening.is_empty());
         let pastes: BTreeMap<_, _> = stories.map(|it| (&it.file, self.author_of_paste(it))).collect();
         let may_accuse = |it: &&mut Observation<'_>| {
             it.kind == LogKind::Message && matches!(it.source, Source::Signal(_) | Source::ErrorLine)
