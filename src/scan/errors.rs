@@ -45,7 +45,7 @@ impl ErrorLine {
     pub(super) fn sighting<'r>(&self, spot: &Spot<'_>, span: Range<usize>) -> Sighting<'r> {
         let mut sighting = Sighting::new(Source::ErrorLine, span, spot.header.stamp);
         let grade = Severity::GRAVEST_FIRST.iter().position(|it| Some(*it) == self.severity).unwrap_or(9);
-        sighting.note("grade", Value::Text("0123456789"[grade..=grade].into()));
+        sighting.note("grade", Value::Text(grade.to_string().into()));
         sighting.note("masked", Value::Text(self.masked.clone().into()));
         sighting.note("signals", Value::Text(self.signals.clone().into()));
         sighting

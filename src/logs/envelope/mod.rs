@@ -43,8 +43,7 @@ impl Unwrapped {
     /// Only splits `bytes` where a trace glues lines together. For logs that no one has pasted.
     pub(crate) fn plain(bytes: &[u8], first_line: u64) -> Self {
         let mut plain = Self { text: String::with_capacity(bytes.len() + 1), ..Self::default() };
-        // Checking valid text is many times as quick as the lossy conversion.
-        let source = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+        let source = String::from_utf8_lossy(bytes);
         for (line, number) in line_ranges(source.as_bytes()).map(|range| &source[range]).zip(first_line..) {
             plain.origins.push((plain.text.len(), number));
             match memchr::memchr3(0, 0x1b, b'\r', line.as_bytes()) {
