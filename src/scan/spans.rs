@@ -113,21 +113,15 @@ impl Spans {
     }
 }
 
-impl FromIterator<Span> for Spans {
-    fn from_iter<T: IntoIterator<Item = Span>>(all: T) -> Self {
-        let mut spans = Self::default();
-        all.into_iter().for_each(|span| spans.add(span));
-        spans
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn at(seconds: impl IntoIterator<Item = i64>) -> Spans {
         let moment = |second| Moment { time: DateTime::from_timestamp(second, 0).unwrap(), line: 1 };
-        seconds.into_iter().map(moment).map(Span::at).collect()
+        let mut spans = Spans::default();
+        seconds.into_iter().for_each(|second| spans.add(Span::at(moment(second))));
+        spans
     }
 
     #[test]

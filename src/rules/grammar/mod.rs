@@ -196,13 +196,12 @@ impl<'a> Grammar<'a> {
 
 /// `text` with blanks for its links to documentation, whose hosts and words are not what failed.
 fn without_help_links(text: &str) -> String {
-    let mut blanked = text.to_string();
-    for (start, _) in HELP_SITES.iter().flat_map(|site| text.match_indices(site)) {
+    let links = HELP_SITES.iter().flat_map(|site| text.match_indices(site)).map(|(start, _)| {
         let length =
             text[start..].bytes().take_while(|byte| byte.is_ascii_graphic() && *byte != b'"').count();
-        blanked.replace_range(start..start + length, &"~".repeat(length));
-    }
-    blanked
+        start..start + length
+    });
+    blanked(text, links)
 }
 
 /// `text` with blanks for the commands that were not found: what never ran said nothing.
