@@ -9,10 +9,7 @@ use regex_automata::util::captures::Captures;
 use regex_automata::{Anchored, Input};
 
 use super::lazy_regex::{Haystack, LazyRegex};
-use super::schema::{
-    Candidate, Literal, Literals, LogKind, Packed, Pattern, Patterns, Signal, glob, shape_of,
-};
-use super::short_literals::ShortLiterals;
+use super::schema::{Candidate, Literals, LogKind, Packed, Pattern, Patterns, Signal, glob, shape_of};
 
 /// A flattened paste can hold many errors on one line; a log line holds one.
 const MOST_MATCHES_IN_A_PASTED_LINE: usize = 32;
@@ -52,27 +49,18 @@ pub(crate) struct Matcher {
     regexes: Vec<OnceLock<Box<LazyRegex>>>,
     /// By signal, its `unless`.
     vetoes: Vec<OnceLock<Box<[LazyRegex]>>>,
-    /// By kind of log, so that the large logs, for which no built-in literal is short, skip this search.
-    short: [OnceLock<ShortLiterals>; LogKind::Message as usize + 1],
 }
 
 impl Matcher {
     pub(super) fn new(signals: Arc<[Packed<Signal>]>, patterns: Patterns) -> Self {
         let regexes = patterns.all.iter().map(|_| OnceLock::new()).collect();
         let vetoes = signals.iter().map(|_| OnceLock::new()).collect();
-        Self { signals, patterns, regexes, vetoes, short: Default::default() }
+        Self { signals, patterns, regexes, vetoes }
     }
 
     /// The places in the `shape` of a text that deserve a closer look, in order.
     pub(crate) fn candidates(&self, shape: &[u8], kind: LogKind) -> Vec<Candidate> {
-        let mut found = Vec::new();
-        self.patterns.long.find(shape, kind == LogKind::System, &mut found);
-        self.short[kind as usize]
-            .get_or_init(|| ShortLiterals::new(self.short_literals(kind)))
-            .find(shape, &mut found);
-        found.retain(|candidate| self.patterns.logs[candidate.pattern].has(kind));
-        found.sort_unstable();
-        found
+        self.patterns.prefilter.find(shape, kind)
     }
 
     /// Whether any pattern may match the message of a line with this `shape`.
@@ -94,8 +82,9 @@ impl Matcher {
         patterns_of(&self.candidates(&shape_of(text), kind))
     }
 
-    pub(crate) fn short_literals(&self, kind: LogKind) -> impl Iterator<Item = &Literal> {
-        self.patterns.short.iter().filter(move |(_, index)| self.patterns.logs[*index].has(kind))
+    #[cfg(test)]
+    pub(crate) fn has_second_pass(&self, kind: LogKind) -> bool {
+        self.patterns.prefilter.has_second_pass(kind)
     }
 
     /// Those of `patterns` that care where a line starts or ends, and the harmless ones that can veto them.

@@ -6,7 +6,6 @@ mod lazy_regex;
 mod matcher;
 mod roles;
 pub(crate) mod schema;
-mod short_literals;
 #[cfg(test)]
 mod tests;
 

@@ -6,10 +6,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::{Deserialize, Serialize};
 
 use super::grammar::{Mode, Product, Program, Tables, Xid};
-use super::prefilter::{Literal, LongLiterals, shape_of};
+use super::prefilter::{Literal, Prefilter, shape_of};
 use super::{
-    Action, Catalogue, Endpoint, Harmless, LONG, Literals, LogKind, NeededHost, Outage, Packed, Rule, Signal,
-    Step,
+    Action, Catalogue, Endpoint, Harmless, Literals, LogKind, NeededHost, Outage, Packed, Rule, Signal, Step,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -58,9 +57,7 @@ pub(crate) struct Patterns {
     pub logs: Vec<LogKinds>,
     /// For each signal, whether healthy nodes print its lines too.
     pub harmless_signals: Vec<bool>,
-    pub long: LongLiterals,
-    /// The literals that are too short for `long`.
-    pub short: Packed<Vec<Literal>>,
+    pub prefilter: Prefilter,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,7 +69,7 @@ pub(crate) struct Pattern {
 
 /// A bit for each kind of log.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct LogKinds(u32);
+pub(crate) struct LogKinds(pub(super) u32);
 
 impl LogKinds {
     fn of(signal: &Signal) -> Self {
@@ -124,20 +121,17 @@ impl Catalogue {
                 logs.push(LogKinds::of(signal));
             }
         }
-        let leading = all.iter().enumerate().flat_map(|(index, pattern)| {
-            pattern.literals.sought.iter().map(move |text| (shape_of(text.as_bytes()), index))
+        let sought = all.iter().zip(&logs).enumerate().flat_map(|(pattern, (it, &logs))| {
+            it.literals.sought.iter().map(move |text| Literal {
+                text: shape_of(text.as_bytes()),
+                pattern,
+                logs,
+            })
         });
-        let (long, short): (Vec<_>, Vec<_>) = leading.partition(|(text, _)| text.len() >= LONG);
-        let long = LongLiterals::new(&long, |index| logs[index].has(LogKind::System));
+        let prefilter = Prefilter::new(sought.collect());
         let harmless_signals =
             signals.iter().map(|signal| self.harmless.iter().any(|line| line.id == signal.id)).collect();
-        Patterns {
-            all: all.into_iter().map(Packed::from).collect(),
-            logs,
-            harmless_signals,
-            long,
-            short: short.into(),
-        }
+        Patterns { all: all.into_iter().map(Packed::from).collect(), logs, harmless_signals, prefilter }
     }
 }
 

@@ -5,7 +5,7 @@ use regex_syntax::hir::{Class, Hir, HirKind, Look};
 use serde::{Deserialize, Serialize};
 
 /// Shorter text than this is on nearly every line.
-const SHORTEST: usize = 3;
+pub(super) const SHORTEST: usize = 3;
 /// Any pattern up to this size compiles.
 const LARGEST: usize = 20_000;
 /// Text at least this long costs the prefilter next to nothing.

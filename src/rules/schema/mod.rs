@@ -24,7 +24,7 @@ pub(crate) use glob::glob;
 pub use kinds::{Category, Confidence, EpisodeKind, LogKind};
 pub(crate) use literals::{LONG, Literals, ROUTINE_TEXT};
 pub(crate) use packed::Packed;
-pub(crate) use prefilter::{Candidate, Literal, shape_of};
+pub(crate) use prefilter::{Candidate, shape_of};
 pub(crate) use repair::{Action, NeededHost, Trait};
 pub use repair::{Risk, RunsOn};
 pub(crate) use rule::{Kind, Outage, Rule, Scope, Tier};
