@@ -1,12 +1,14 @@
 //! What the logs say about the machine: its name, system, versions and settings.
 
+use std::cell::LazyCell;
+
 use super::identity::Identity;
 use super::observation::Observations;
 use super::roster::pool;
 use crate::redact::Redacted;
 use crate::report::Node;
 use crate::rules::schema::{LogKind, names, template};
-use crate::scan::{Example, NodeRecord};
+use crate::scan::NodeRecord;
 
 pub(super) fn describe(record: &NodeRecord, identity: &Identity, observations: &Observations<'_>) -> Node {
     let mut lines: Vec<_> = observations.current(names::NODE_FACT).collect();
@@ -14,12 +16,16 @@ pub(super) fn describe(record: &NodeRecord, identity: &Identity, observations: &
     lines.sort_by_key(|it| {
         (it.kind != LogKind::Config, std::cmp::Reverse(it.last_time()), it.last.position())
     });
+    // One line can give several facts, and redacting it is costly.
+    let lines: Vec<_> =
+        lines.iter().map(|line| (line, LazyCell::new(|| line.last.redacted_facts()))).collect();
     let values = |name: &'static str| {
-        let lines = lines.iter().filter(move |line| line.fact(name).is_some());
-        lines.filter_map(move |line| Some((&line.last.file, composed(line.last, name)?)))
+        let lines = lines.iter().filter(move |(line, _)| line.fact(name).is_some());
+        lines.filter_map(move |(line, facts)| Some((&line.last.file, composed(facts, name)?)))
     };
     let fact = |name| values(name).next().map(|(_, value)| value);
-    let resolver_file = lines.iter().find(|line| line.fact("resolver").is_some()).map(|line| &line.last.file);
+    let resolver_file =
+        lines.iter().find(|(line, _)| line.fact("resolver").is_some()).map(|(line, _)| &line.last.file);
     let mut resolvers: Vec<_> = values("resolver")
         .filter(|(file, _)| Some(*file) == resolver_file)
         .map(|(_, it)| it.to_string())
@@ -44,8 +50,7 @@ pub(super) fn describe(record: &NodeRecord, identity: &Identity, observations: &
 }
 
 /// The fact `name`, which a signal may have set from others, as in `Ubuntu {release}`.
-fn composed(line: &Example, name: &str) -> Option<Redacted> {
-    let facts = line.redacted_facts();
+fn composed(facts: &[(&str, Redacted)], name: &str) -> Option<Redacted> {
     let get = |name: &str| facts.iter().find(|(known, _)| *known == name).map(|(_, value)| value);
     Some(Redacted::new(&template::fill(get(name)?, |inner| {
         get(inner.name).map(ToString::to_string).unwrap_or_default()

@@ -39,6 +39,9 @@ pub(super) fn find(text: &[u8], found: &mut Vec<Span>) {
 
 /// Scripts pass on many names with a digit in them, such as `configureK8s`, so it takes more than elsewhere.
 fn is_secret(word: &[u8]) -> bool {
+    if word.len() < SHORTEST {
+        return false;
+    }
     let word: Vec<u8> = word.iter().copied().filter(|b| *b != b'\\').collect();
     let is_symbol = |b: &u8| b"!#%&@^~".contains(b);
     let is_plain = word.iter().all(|b| syntax::is_name(*b) || is_symbol(b) || b".$*+".contains(b));

@@ -63,18 +63,19 @@ impl Matcher {
         self.patterns.prefilter.find(shape, kind)
     }
 
-    /// Whether any pattern may match the message of a line with this `shape`.
-    pub(crate) fn may_match(&self, shape: &[u8], kind: LogKind) -> bool {
+    /// The patterns that may match a message with this `shape`, sorted and distinct.
+    pub(crate) fn patterns_for_shape(&self, shape: &[u8], kind: LogKind) -> Vec<usize> {
         let lower_case = LazyCell::new(|| shape.to_ascii_lowercase());
         let holds = |literal: &[u8]| memmem::find(&lower_case, &shape_of(literal)).is_some();
         let mut candidates = self.candidates(shape, kind);
         candidates.retain(|candidate| {
             let literals = &self.patterns.all[candidate.pattern].literals;
             let must_open = literals.opens_line && literals.sought == [literals.opening.as_str()];
-            // Only a prefix or a margin stands before a message.
-            !must_open || shape[..candidate.offset].last().is_none_or(|byte| !byte.is_ascii_graphic())
+            !must_open || candidate.offset == 0
         });
-        patterns_of(&candidates).into_iter().any(|index| holds_all(&self.patterns.all[index].literals, holds))
+        let mut patterns = patterns_of(&candidates);
+        patterns.retain(|&index| holds_all(&self.patterns.all[index].literals, holds));
+        patterns
     }
 
     /// The patterns that may match in `text`, sorted and distinct.

@@ -1,12 +1,12 @@
 //! The lane for journal-like logs, which hold nearly all the bytes: independent chunks behind the prefilter.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 
 use super::chunks::{Chunk, Chunks};
-
 use super::errors::ErrorLine;
 use super::memo::{ByHash, Meaning, Memo};
 use super::repeats::{Counter, Repeats};
@@ -17,7 +17,7 @@ use crate::logs::errors;
 use crate::logs::{Stamp, volatile_prefix};
 use crate::rules::{Match, shape_of};
 
-/// Up to the size at which the collector cuts a file, handing chunks over costs more than it gains.
+/// Up to the size at which the collector cuts a file, other threads are better spent on other files.
 const WORTH_SHARING: u64 = if cfg!(test) { 1000 } else { 10 << 20 };
 
 /// Scans `first` and the rest of `chunks` into `tallies`.
@@ -31,7 +31,8 @@ pub(super) fn scan(log: &Log<'_>, first: Chunk, chunks: &mut Chunks<'_>, tallies
         let mut next = Some(first);
         while let Some(chunk) = next {
             let is_last = chunks.is_at_end();
-            let spare = if chunks.bytes > WORTH_SHARING && waiting.load(Ordering::Relaxed) < most_waiting {
+            let is_shared = log.alone || chunks.bytes > WORTH_SHARING;
+            let spare = if is_shared && waiting.load(Ordering::Relaxed) < most_waiting {
                 waiting.fetch_add(1, Ordering::Relaxed);
                 scope.spawn(move |_| {
                     scan_chunk(log, &chunk, is_last, tallies);
@@ -52,9 +53,8 @@ fn scan_chunk(log: &Log<'_>, chunk: &Chunk, is_last: bool, tallies: &Mutex<Talli
     let all = chunk.split();
     let mut counter = Counter::new(log, chunk, &all);
     let mut memo = log.memos.of_this_thread();
-    for Suspect { lines, likeness } in suspects(log, chunk, &all, &mut memo) {
-        let patterns = || log.rules.matcher.patterns_for(lines.first.message(), log.kind);
-        let meaning = memo.meanings.recall(likeness, || meaning(log, &lines.first, &patterns()));
+    for Suspect { lines, likeness, patterns } in suspects(log, chunk, &all, &mut memo) {
+        let meaning = memo.meanings.recall(likeness, || meaning(log, &lines.first, &patterns));
         count(log, &lines, &meaning.matches, &mut counter);
         if let Some(error) = &meaning.error {
             counter.add(&lines.first, lines.map(|spot| error.sighting(spot, spot.message.clone())));
@@ -95,6 +95,7 @@ pub(super) fn scan_chunk_plainly(log: &Log<'_>, chunk: &Chunk, tallies: &Mutex<T
 struct Suspect<'a> {
     lines: Repeats<Spot<'a>>,
     likeness: u64,
+    patterns: Arc<[usize]>,
 }
 
 /// Folds like lines before any regex runs, so that a crash loop costs little more than a quiet log.
@@ -109,7 +110,7 @@ fn suspects<'a>(
     const USUAL_NUMBER: usize = 200;
     let mut suspects = Vec::<Suspect<'a>>::with_capacity(USUAL_NUMBER);
     let mut known = ByHash::with_capacity_and_hasher(USUAL_NUMBER, Default::default());
-    for line in lines.chunks(LINES_AT_ONCE).flat_map(|lines| sift(log, chunk, lines, memo)) {
+    for (line, patterns) in lines.chunks(LINES_AT_ONCE).flat_map(|lines| sift(log, chunk, lines, memo)) {
         let spot = Spot::new(chunk.text(), line.clone());
         let (likeness, lines) = (likeness(log, &spot), Repeats::once(spot));
         let latest = known.entry(likeness).or_insert(suspects.len());
@@ -117,35 +118,42 @@ fn suspects<'a>(
             Some(latest) => latest.lines.absorb(lines),
             None => {
                 *latest = suspects.len();
-                suspects.push(Suspect { lines, likeness });
+                suspects.push(Suspect { lines, likeness, patterns });
             }
         }
     }
     suspects
 }
 
-/// Those of `lines` that may be an error or meet a pattern. Most lines repeat an earlier one with other numbers,
-/// and a hash costs far less than a search.
+/// Those of `lines` that may be an error or meet a pattern, each with its patterns. Most lines repeat an earlier one
+/// with other numbers, and a hash costs far less than a search.
 fn sift<'a>(
     log: &Log<'_>,
     chunk: &Chunk,
     lines: &'a [Range<usize>],
     memo: &mut Memo,
-) -> Vec<&'a Range<usize>> {
+) -> Vec<(&'a Range<usize>, Arc<[usize]>)> {
     let Some((first, last)) = lines.first().zip(lines.last()) else { return Vec::new() };
     let shapes = shape_of(&chunk.text()[first.start..last.end]);
     let shape = |line: &Range<usize>| &shapes[line.start - first.start..line.end - first.start];
     // In a loop of their own, the lookups overlap.
     let hashes: Vec<_> = lines.iter().map(|line| log.memos.hash(shape(line)) ^ log.kind as u64).collect();
-    let mut suspects = Vec::with_capacity(lines.len());
-    for (line, hash) in lines.iter().zip(hashes) {
-        let search =
-            || errors::may_be_error(shape(line)) || log.rules.matcher.may_match(shape(line), log.kind);
-        if log.compares || *memo.is_suspect.recall(hash, search) {
-            suspects.push(line);
-        }
-    }
-    suspects
+    let suspect = |(line, hash)| {
+        let search = || {
+            let patterns = log.rules.matcher.patterns_for_shape(message_of(shape(line)), log.kind);
+            let is_suspect = log.compares || !patterns.is_empty() || errors::may_be_error(shape(line));
+            is_suspect.then(|| patterns.into())
+        };
+        Some((line, memo.patterns.recall(hash, search).clone()?))
+    };
+    lines.iter().zip(hashes).filter_map(suspect).collect()
+}
+
+/// The message in the `shape` of a line. A node's name in the prefix would otherwise make every line a suspect.
+fn message_of(shape: &[u8]) -> &[u8] {
+    // There is no day 0.
+    let dated: Vec<_> = shape.iter().map(|&byte| if byte == b'0' { b'1' } else { byte }).collect();
+    &shape[Spot::new(&dated, 0..dated.len()).message]
 }
 
 /// Equal for lines on which the same signals fire at the same offsets.

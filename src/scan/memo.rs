@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
+use std::sync::Arc;
 
 use foldhash::quality::RandomState;
 use parking_lot::{Mutex, MutexGuard};
@@ -57,8 +58,8 @@ impl<T, const MOST: usize> Answers<T, MOST> {
 /// The sizes fill a hash table just short of its growing.
 #[derive(Default)]
 pub(super) struct Memo {
-    /// By a line's shape, whether it deserves a closer look.
-    pub is_suspect: Answers<bool, 3584>,
+    /// By a line's shape, the patterns that it may meet. `None` if it deserves no closer look.
+    pub patterns: Answers<Option<Arc<[usize]>>, 3584>,
     /// By a line's likeness.
     pub meanings: Answers<Meaning, 448>,
 }

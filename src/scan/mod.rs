@@ -133,6 +133,8 @@ struct Log<'a> {
     file: Arc<str>,
     kind: LogKind,
     family: &'static str,
+    /// Whether the input is just this file.
+    alone: bool,
 }
 
 /// Where the threads put what they find.

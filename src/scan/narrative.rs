@@ -216,8 +216,9 @@ impl<'a> Reader<'a> {
         let matches = rules.matcher.matches(spot.line(kind, is_command), patterns);
         let mut sightings = self.sightings(spot, &matches);
         // Two lines that only looked like one wrapped line must not lose their starts and ends.
-        for part in unwrapped.joined_parts(range.clone()) {
-            let (part, anchored) = (Spot::new(spot.text, part), rules.matcher.anchored(patterns));
+        let anchored = rules.matcher.anchored(patterns);
+        for part in if anchored.is_empty() { Vec::new() } else { unwrapped.joined_parts(range.clone()) } {
+            let part = Spot::new(spot.text, part);
             let mut more =
                 self.sightings(&part, &rules.matcher.matches(part.line(kind, is_command), &anchored));
             more.retain(|new| {

@@ -57,7 +57,15 @@ impl Scan<'_> {
         let snapshot = Snapshot(files.iter().map(|(family, (_, text))| (*family, text.as_str())).collect());
         for (&family, (file, text)) in files.iter() {
             let (rules, memos, compares) = (self.rules, &findings.memos, self.compares);
-            let log = Log { rules, memos, compares, file: file.clone(), kind: LogKind::State, family };
+            let log = Log {
+                rules,
+                memos,
+                compares,
+                file: file.clone(),
+                kind: LogKind::State,
+                family,
+                alone: false,
+            };
             match snapshot.things(family) {
                 Some(things) => count_things(&log, text, &things, &mut findings.tallies.lock()),
                 None => findings.problems.lock().push(Problem {

@@ -60,8 +60,15 @@ impl Scan<'_> {
         let is_cut_json = kind == LogKind::Status && chunks.is_at_end() && sniff::is_cut_json(first.lines());
         tracing::debug!(file = %Redacted::new(&file), %kind, "scanning");
 
-        let log =
-            Log { rules: self.rules, memos: &findings.memos, compares: self.compares, file, kind, family };
+        let log = Log {
+            rules: self.rules,
+            memos: &findings.memos,
+            compares: self.compares,
+            file,
+            kind,
+            family,
+            alone,
+        };
         if is_narrative {
             let stories = stories(&log, first, &mut chunks)?;
             for story in stories {

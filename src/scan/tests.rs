@@ -27,6 +27,7 @@ fn log() -> Log<'static> {
         file: "syslog".into(),
         kind: LogKind::System,
         family: "syslog",
+        alone: false,
     }
 }
 

@@ -79,7 +79,8 @@ impl<'a> Text<'a> {
 
     pub(super) fn consume(&mut self, length: usize) {
         let consumed = &self.buffer[self.start..self.start + length];
-        self.line += memchr::memchr_iter(b'\n', consumed).count() as u64;
+        // `count` is made for long texts, and takes several times as long on a row.
+        memchr::memchr_iter(b'\n', consumed).for_each(|_| self.line += 1);
         self.start += length;
     }
 
