@@ -2,14 +2,14 @@
 
 use std::cell::LazyCell;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use memchr::memmem;
 use regex_automata::util::captures::Captures;
 use regex_automata::{Anchored, Input};
 
 use super::lazy_regex::{Haystack, LazyRegex};
-use super::schema::{Candidate, Literals, LogKind, Packed, Pattern, Patterns, Signal, glob, shape_of};
+use super::schema::{Candidate, Literals, LogKind, PackedList, Pattern, Patterns, Signal, glob, shape_of};
 
 /// A flattened paste can hold many errors on one line; a log line holds one.
 const MOST_MATCHES_IN_A_PASTED_LINE: usize = 32;
@@ -43,7 +43,7 @@ pub(crate) struct Line<'a> {
 }
 
 pub(crate) struct Matcher {
-    signals: Arc<[Packed<Signal>]>,
+    signals: PackedList<Signal>,
     patterns: Patterns,
     /// By pattern.
     regexes: Vec<OnceLock<Box<LazyRegex>>>,
@@ -52,7 +52,7 @@ pub(crate) struct Matcher {
 }
 
 impl Matcher {
-    pub(super) fn new(signals: Arc<[Packed<Signal>]>, patterns: Patterns) -> Self {
+    pub(super) fn new(signals: PackedList<Signal>, patterns: Patterns) -> Self {
         let regexes = patterns.all.iter().map(|_| OnceLock::new()).collect();
         let vetoes = signals.iter().map(|_| OnceLock::new()).collect();
         Self { signals, patterns, regexes, vetoes }

@@ -10,7 +10,6 @@ pub(crate) mod schema;
 mod tests;
 
 use std::path::Path;
-use std::sync::Arc;
 
 use crate::Error;
 use crate::redact::Redacted;
@@ -19,7 +18,7 @@ pub(crate) use lazy_regex::{Haystack, LazyRegex};
 pub(crate) use matcher::{Line, Match, Matcher, patterns_of};
 pub(crate) use roles::{DOCUMENTATION_ROLE, OTHER_ROLE, Roles};
 pub(crate) use schema::shape_of;
-use schema::{Catalogue, Compiled, Packed, Parts, Signal, Step};
+use schema::{Catalogue, Compiled, PackedList, Parts, Signal, Step};
 
 static CATALOGUE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/catalogue"));
 static COMPILED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/compiled"));
@@ -28,7 +27,7 @@ static COMPILED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/compiled"));
 pub struct Rules {
     pub(crate) catalogue: Compiled,
     /// The written signals, then the implied ones. A signal is known by its index here.
-    pub(crate) signals: Arc<[Packed<Signal>]>,
+    pub(crate) signals: PackedList<Signal>,
     pub(crate) matcher: Matcher,
     pub(crate) roles: Roles,
 }
@@ -60,8 +59,8 @@ impl Rules {
     }
 
     fn of((catalogue, signals, patterns): Parts) -> Self {
-        let (signals, roles) = (Arc::from(signals), Roles::new(&catalogue.endpoints));
-        Self { catalogue, matcher: Matcher::new(Arc::clone(&signals), patterns), signals, roles }
+        let roles = Roles::new(&catalogue.endpoints);
+        Self { catalogue, matcher: Matcher::new(signals.clone(), patterns), signals, roles }
     }
 
     pub(crate) fn grammar(&self) -> grammar::Grammar<'_> {

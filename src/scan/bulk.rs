@@ -146,7 +146,9 @@ fn sift<'a>(
         };
         Some((line, memo.patterns.recall(hash, search).clone()?))
     };
-    lines.iter().zip(hashes).filter_map(suspect).collect()
+    let mut suspects = Vec::with_capacity(lines.len());
+    suspects.extend(lines.iter().zip(hashes).filter_map(suspect));
+    suspects
 }
 
 /// The message in the `shape` of a line. A node's name in the prefix would otherwise make every line a suspect.

@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::grammar::{Mode, Product, Program, Tables, Xid};
 use super::prefilter::{Literal, Prefilter, shape_of};
 use super::{
-    Action, Catalogue, Endpoint, Harmless, Literals, LogKind, NeededHost, Outage, Packed, Rule, Signal, Step,
+    Action, Catalogue, Endpoint, Harmless, Literals, LogKind, NeededHost, Outage, Packed, PackedList, Rule,
+    Signal, Step,
 };
 
 #[derive(Serialize, Deserialize)]
 #[serde(bound(deserialize = "'de: 'static"))]
 pub(crate) struct Compiled {
-    pub rules: Vec<Packed<Rule>>,
+    pub rules: PackedList<Rule>,
     pub outages: Packed<Vec<Outage>>,
     pub harmless: Packed<Vec<Harmless>>,
     pub steps: Packed<Vec<Step>>,
@@ -52,7 +53,7 @@ impl From<Tables> for PackedTables {
 #[serde(bound(deserialize = "'de: 'static"))]
 pub(crate) struct Patterns {
     /// In the order of their signals.
-    pub all: Vec<Packed<Pattern>>,
+    pub all: PackedList<Pattern>,
     /// For each, the kinds of log that it applies to.
     pub logs: Vec<LogKinds>,
     /// For each signal, whether healthy nodes print its lines too.
@@ -84,7 +85,7 @@ impl LogKinds {
 }
 
 /// The entries; the written signals, then the implied ones; and their patterns.
-pub(crate) type Parts = (Compiled, Vec<Packed<Signal>>, Patterns);
+pub(crate) type Parts = (Compiled, PackedList<Signal>, Patterns);
 
 impl Catalogue {
     pub(crate) fn compile(mut self) -> Parts {
@@ -95,7 +96,7 @@ impl Catalogue {
         let triggers: BTreeSet<_> =
             names.enumerate().flat_map(|(index, names)| names.map(move |name| (hash(name), index))).collect();
         let compiled = Compiled {
-            rules: self.rules.into_iter().map(Packed::from).collect(),
+            rules: self.rules.into(),
             outages: self.outages.into(),
             harmless: self.harmless.into(),
             steps: self.steps.into(),
@@ -109,7 +110,7 @@ impl Catalogue {
             milestones: signals.iter().filter_map(|it| Some((it.milestone?, it.event.clone()?))).collect(),
             triggers: triggers.into_iter().collect(),
         };
-        (compiled, signals.into_iter().map(Packed::from).collect(), patterns)
+        (compiled, signals.into(), patterns)
     }
 
     fn patterns(&self, signals: &[Signal]) -> Patterns {
@@ -131,7 +132,7 @@ impl Catalogue {
         let prefilter = Prefilter::new(sought.collect());
         let harmless_signals =
             signals.iter().map(|signal| self.harmless.iter().any(|line| line.id == signal.id)).collect();
-        Patterns { all: all.into_iter().map(Packed::from).collect(), logs, harmless_signals, prefilter }
+        Patterns { all: all.into(), logs, harmless_signals, prefilter }
     }
 }
 

@@ -23,7 +23,7 @@ pub(crate) use file::{Endpoint, Harmless, RuleFile, Signal, Step};
 pub(crate) use glob::glob;
 pub use kinds::{Category, Confidence, EpisodeKind, LogKind};
 pub(crate) use literals::{LONG, Literals, ROUTINE_TEXT};
-pub(crate) use packed::Packed;
+pub(crate) use packed::{Packed, PackedList};
 pub(crate) use prefilter::{Candidate, shape_of};
 pub(crate) use repair::{Action, NeededHost, Trait};
 pub use repair::{Risk, RunsOn};
