@@ -14,7 +14,8 @@ pub(crate) fn mask(text: &str) -> String {
         masked.push_str(if word.contains(|c: char| c.is_ascii_digit()) && !is_code { "#" } else { word });
         let (gap, after) = after.split_at(after.find(is_word).unwrap_or(after.len()));
         for character in gap.chars() {
-            if character != ' ' || !masked.ends_with(' ') {
+            // The kernel pads its uptime.
+            if character != ' ' || !masked.ends_with([' ', '[']) {
                 masked.push(character);
             }
         }
@@ -26,6 +27,11 @@ pub(crate) fn mask(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::mask;
+
+    #[test]
+    fn an_uptime_may_gain_a_digit() {
+        assert_eq!(mask("[ 9000.000000] I/O error"), mask("[10000.000000] I/O error"));
+    }
 
     #[test]
     fn ids_and_times_go_and_codes_stay() {
