@@ -26,7 +26,7 @@ pub(super) struct Common {
     /// Swap names, ids and addresses for stable aliases, for a public ticket
     #[arg(long, global = true)]
     pub anonymize: bool,
-    /// Use N threads [default: one per core]
+    /// Use up to N threads [default: one per core]
     #[arg(long, short, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub jobs: Option<u16>,
     /// When to use colour; auto means on a terminal, unless NO_COLOR is set

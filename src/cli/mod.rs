@@ -37,9 +37,9 @@ use status::{Failure, TROUBLE, note};
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let Arguments { command, inputs, common } = Arguments::try_parse().unwrap_or_else(help::exit);
-    let is_paste = command.is_none() && inputs.iter().chain(&common.baseline).all(|path| is_small_file(path));
+    let is_small = command.is_none() && inputs.iter().chain(&common.baseline).all(|path| is_small_file(path));
     let status =
-        prepare(&common, if is_paste { Some(1) } else { common.jobs }).and_then(|()| match command {
+        prepare(&common, if is_small { Some(1) } else { common.jobs }).and_then(|()| match command {
             None => node::diagnose(&inputs, &common),
             Some(Command::Batch(arguments)) => batch::run(&arguments, &common),
             Some(Command::Merge(arguments)) => merge::run(&arguments, &common),
@@ -65,7 +65,7 @@ pub fn main() -> ExitCode {
     }))
 }
 
-/// One that is diagnosed about as quickly as threads are started.
+/// Threads would take a large part of a paste's time to start, and save little on an archive this small.
 fn is_small_file(path: &Path) -> bool {
     path.metadata().is_ok_and(|it| it.is_file() && it.len() <= 16 << 10)
 }

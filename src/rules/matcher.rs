@@ -63,8 +63,8 @@ impl Matcher {
         self.patterns.prefilter.find(shape, kind)
     }
 
-    /// The patterns that may match a message with this `shape`, sorted and distinct.
-    pub(crate) fn patterns_for_shape(&self, shape: &[u8], kind: LogKind) -> Vec<usize> {
+    /// The patterns whose literals all stand in the `shape` of one whole message, sorted and distinct.
+    pub(crate) fn patterns_for_message(&self, shape: &[u8], kind: LogKind) -> Vec<usize> {
         let lower_case = LazyCell::new(|| shape.to_ascii_lowercase());
         let holds = |literal: &[u8]| memmem::find(&lower_case, &shape_of(literal)).is_some();
         let mut candidates = self.candidates(shape, kind);

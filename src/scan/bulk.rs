@@ -17,7 +17,7 @@ use crate::logs::errors;
 use crate::logs::{Stamp, volatile_prefix};
 use crate::rules::{Match, shape_of};
 
-/// Up to the size at which the collector cuts a file, other threads are better spent on other files.
+/// Up to the size at which the collector cuts a file, other threads are better spent on other files, if any.
 const WORTH_SHARING: u64 = if cfg!(test) { 1000 } else { 10 << 20 };
 
 /// Scans `first` and the rest of `chunks` into `tallies`.
@@ -110,66 +110,59 @@ fn suspects<'a>(
     const USUAL_NUMBER: usize = 200;
     let mut suspects = Vec::<Suspect<'a>>::with_capacity(USUAL_NUMBER);
     let mut known = ByHash::with_capacity_and_hasher(USUAL_NUMBER, Default::default());
-    for (line, patterns) in lines.chunks(LINES_AT_ONCE).flat_map(|lines| sift(log, chunk, lines, memo)) {
-        let spot = Spot::new(chunk.text(), line.clone());
-        let (likeness, lines) = (likeness(log, &spot), Repeats::once(spot));
-        let latest = known.entry(likeness).or_insert(suspects.len());
-        match suspects.get_mut(*latest).filter(|latest| latest.lines.adjoins(&lines)) {
-            Some(latest) => latest.lines.absorb(lines),
+    for new in lines.chunks(LINES_AT_ONCE).flat_map(|lines| sift(log, chunk, lines, memo)) {
+        let latest = known.entry(new.likeness).or_insert(suspects.len());
+        match suspects.get_mut(*latest).filter(|latest| latest.lines.adjoins(&new.lines)) {
+            Some(latest) => latest.lines.absorb(new.lines),
             None => {
                 *latest = suspects.len();
-                suspects.push(Suspect { lines, likeness, patterns });
+                suspects.push(new);
             }
         }
     }
     suspects
 }
 
-/// Those of `lines` that may be an error or meet a pattern, each with its patterns. Most lines repeat an earlier one
-/// with other numbers, and a hash costs far less than a search.
-fn sift<'a>(
-    log: &Log<'_>,
-    chunk: &Chunk,
-    lines: &'a [Range<usize>],
-    memo: &mut Memo,
-) -> Vec<(&'a Range<usize>, Arc<[usize]>)> {
+/// Those of `lines` that may be an error or meet a pattern. Most lines repeat an earlier one with other numbers,
+/// and a hash costs far less than a search.
+fn sift<'a>(log: &Log<'_>, chunk: &'a Chunk, lines: &[Range<usize>], memo: &mut Memo) -> Vec<Suspect<'a>> {
     let Some((first, last)) = lines.first().zip(lines.last()) else { return Vec::new() };
     let shapes = shape_of(&chunk.text()[first.start..last.end]);
     let shape = |line: &Range<usize>| &shapes[line.start - first.start..line.end - first.start];
     // In a loop of their own, the lookups overlap.
     let hashes: Vec<_> = lines.iter().map(|line| log.memos.hash(shape(line)) ^ log.kind as u64).collect();
-    let suspect = |(line, hash)| {
+    let mut suspects = Vec::with_capacity(lines.len());
+    for (line, hash) in lines.iter().zip(hashes) {
         let search = || {
-            let patterns = log.rules.matcher.patterns_for_shape(message_of(shape(line)), log.kind);
+            let patterns = log.rules.matcher.patterns_for_message(message_of(shape(line)), log.kind);
             let is_suspect = log.compares || !patterns.is_empty() || errors::may_be_error(shape(line));
             is_suspect.then(|| patterns.into())
         };
-        Some((line, memo.patterns.recall(hash, search).clone()?))
-    };
-    let mut suspects = Vec::with_capacity(lines.len());
-    suspects.extend(lines.iter().zip(hashes).filter_map(suspect));
+        if let Some(patterns) = memo.patterns.recall(hash, search).clone() {
+            let spot = Spot::new(chunk.text(), line.clone());
+            suspects.push(Suspect {
+                likeness: likeness(log, &spot, hash),
+                lines: Repeats::once(spot),
+                patterns,
+            });
+        }
+    }
     suspects
 }
 
 /// The message in the `shape` of a line. A node's name in the prefix would otherwise make every line a suspect.
 fn message_of(shape: &[u8]) -> &[u8] {
-    // There is no day 0.
+    // With ones for its zeros every date exists, so the prefix of an impossible one is left out too.
     let dated: Vec<_> = shape.iter().map(|&byte| if byte == b'0' { b'1' } else { byte }).collect();
     &shape[Spot::new(&dated, 0..dated.len()).message]
 }
 
-/// Equal for lines on which the same signals fire at the same offsets.
-fn likeness(log: &Log<'_>, spot: &Spot<'_>) -> u64 {
+/// Equal for lines of one `shape` that differ only in their times and process ids, and so mean the same.
+fn likeness(log: &Log<'_>, spot: &Spot<'_>, shape: u64) -> u64 {
     let (header, message) = (&spot.header, spot.message());
-    let (prefix, text) = message.split_at(volatile_prefix(message));
-    let shape = [
-        log.kind as u8,
-        prefix.len() as u8,
-        prefix.first().copied().unwrap_or(0),
-        header.stamp.map_or(0, Stamp::era),
-    ];
-    let parts = [&shape, header.host.unwrap_or_default(), header.program.unwrap_or_default()];
-    parts.into_iter().fold(log.memos.hash(text), |hash, part| hash.rotate_left(17) ^ log.memos.hash(part))
+    let (text, era) = (&message[volatile_prefix(message)..], [header.stamp.map_or(0, Stamp::era)]);
+    let parts = [text, &era, header.host.unwrap_or_default(), header.program.unwrap_or_default()];
+    parts.into_iter().fold(shape, |hash, part| hash.rotate_left(17) ^ log.memos.hash(part))
 }
 
 fn meaning(log: &Log<'_>, spot: &Spot<'_>, patterns: &[usize]) -> Meaning {

@@ -217,7 +217,8 @@ impl<'a> Reader<'a> {
         let mut sightings = self.sightings(spot, &matches);
         // Two lines that only looked like one wrapped line must not lose their starts and ends.
         let anchored = rules.matcher.anchored(patterns);
-        for part in if anchored.is_empty() { Vec::new() } else { unwrapped.joined_parts(range.clone()) } {
+        let parts = if anchored.is_empty() { Vec::new() } else { unwrapped.joined_parts(range.clone()) };
+        for part in parts {
             let part = Spot::new(spot.text, part);
             let mut more =
                 self.sightings(&part, &rules.matcher.matches(part.line(kind, is_command), &anchored));

@@ -13,8 +13,11 @@ use crate::Rules;
 use crate::rules::schema::LogKind;
 
 /// A short literal of the user's takes the prefilter's other path.
-const SHORT: &str =
-    "[[signal]]\nid = 'short'\npatterns = ['oops (?<n>[a-c])']\nmatches = ['oops a']\nrejects = ['oops']";
+const SHORT: &str = r"[[signal]]
+id = 'short'
+patterns = ['oops (?<n>[a-c])', '\d{5} guard\.go']
+matches = ['oops a', '12345 guard.go']
+rejects = ['oops']";
 static RULES: LazyLock<Rules> = LazyLock::new(|| Rules::with_file(SHORT).unwrap());
 
 static MEMOS: LazyLock<Memos> = LazyLock::new(Memos::default);
@@ -116,6 +119,19 @@ fn the_prefilter_misses_no_example_at_any_alignment() {
         let seen = summary(&fast(text.as_bytes(), 1 << 16, 1));
         assert!(seen.len() > 50);
         assert_eq!(seen, summary(&plain(text.as_bytes())));
+    }
+}
+
+#[test]
+fn lines_are_not_folded_if_their_prefixes_have_other_shapes() {
+    let line = |second: u8, pid: &str| format!("E0304 10:00:0{second}.000000   {pid} guard.go:1] stop\n");
+    let (short, long) = (line(5, "  999"), line(4, "12345"));
+    for (text, number) in [(format!("{short}{long}"), 2), (format!("{long}{short}"), 1)] {
+        let seen = summary(&fast(text.as_bytes(), 4096, 1));
+        assert_eq!(
+            seen.iter().map(|(_, _, count, first, _)| (*count, *first)).collect::<Vec<_>>(),
+            [(1, number)]
+        );
     }
 }
 
