@@ -52,6 +52,9 @@ jobs:
       - name: Check that the tag is its version
         if: github.ref_type == 'tag'
         run: test "$(package/aks-triage --version)" = "aks-triage ${GITHUB_REF_NAME#v}"
+      - name: Check that cargo binstall would look here
+        if: github.ref_type == 'tag'
+        run: grep -Fx "repository = \"$GITHUB_SERVER_URL/$GITHUB_REPOSITORY\"" Cargo.toml
       - name: Pack
         working-directory: package
         env:
