@@ -110,7 +110,7 @@ impl Matcher {
         let holds = |literal: &[u8]| memmem::find(&text.lower_case, literal).is_some();
         for (index, pattern) in patterns.iter().map(|&index| (index, &self.patterns.all[index])) {
             let already_fired = found.last().is_some_and(|last| last.signal == pattern.signal);
-            if !already_fired && holds_all(&pattern.literals, holds) && self.admits(index, line) {
+            if !already_fired && holds_all(&pattern.literals, holds) && self.admits(pattern, line) {
                 self.search(index, &text, most, &mut found);
             }
         }
@@ -139,10 +139,10 @@ impl Matcher {
         overlaps && ((self.is_harmless(other.signal) && !self.is_harmless(found.signal)) || is_named())
     }
 
-    fn admits(&self, pattern: usize, line: Line<'_>) -> bool {
-        let signal = &self.signals[self.patterns.all[pattern].signal];
+    fn admits(&self, pattern: &Pattern, line: Line<'_>) -> bool {
+        let signal = &self.signals[pattern.signal];
         let program = line.program.filter(|_| !signal.programs.is_empty());
-        self.patterns.logs[pattern].has(line.kind)
+        pattern.logs.has(line.kind)
             && (signal.traced || !line.traced)
             && program.is_none_or(|program| signal.programs.iter().any(|known| glob(known, program)))
     }

@@ -12,7 +12,7 @@ use super::{Log, Memos, Source, Tallies, bulk};
 use crate::Rules;
 use crate::rules::schema::LogKind;
 
-/// A short literal of the user's takes the prefilter's other path.
+/// A short literal of the user's takes the prefilter's other path. The second pattern reads a klog prefix.
 const SHORT: &str = r"[[signal]]
 id = 'short'
 patterns = ['oops (?<n>[a-c])', '\d{5} guard\.go']

@@ -54,8 +54,6 @@ impl From<Tables> for PackedTables {
 pub(crate) struct Patterns {
     /// In the order of their signals.
     pub all: PackedList<Pattern>,
-    /// For each, the kinds of log that it applies to.
-    pub logs: Vec<LogKinds>,
     /// For each signal, whether healthy nodes print its lines too.
     pub harmless_signals: Vec<bool>,
     pub prefilter: Prefilter,
@@ -64,6 +62,8 @@ pub(crate) struct Patterns {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Pattern {
     pub signal: usize,
+    /// The kinds of log that it applies to.
+    pub logs: LogKinds,
     pub source: String,
     pub literals: Literals,
 }
@@ -114,25 +114,25 @@ impl Catalogue {
     }
 
     fn patterns(&self, signals: &[Signal]) -> Patterns {
-        let (mut all, mut logs) = (Vec::new(), Vec::new());
+        let mut all = Vec::new();
         for (index, signal) in signals.iter().enumerate() {
+            let logs = LogKinds::of(signal);
             for (source, literals) in signal.patterns.iter().filter_map(|it| self.literals.get_key_value(it))
             {
-                all.push(Pattern { signal: index, source: source.clone(), literals: literals.clone() });
-                logs.push(LogKinds::of(signal));
+                all.push(Pattern { signal: index, logs, source: source.clone(), literals: literals.clone() });
             }
         }
-        let sought = all.iter().zip(&logs).enumerate().flat_map(|(pattern, (it, &logs))| {
+        let sought = all.iter().enumerate().flat_map(|(pattern, it)| {
             it.literals.sought.iter().map(move |text| Literal {
                 text: shape_of(text.as_bytes()),
                 pattern,
-                logs,
+                logs: it.logs,
             })
         });
         let prefilter = Prefilter::new(sought.collect());
         let harmless_signals =
             signals.iter().map(|signal| self.harmless.iter().any(|line| line.id == signal.id)).collect();
-        Patterns { all: all.into(), logs, harmless_signals, prefilter }
+        Patterns { all: all.into(), harmless_signals, prefilter }
     }
 }
 

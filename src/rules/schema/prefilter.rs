@@ -150,7 +150,10 @@ impl<const WIDTH: usize, const STRIDE: usize, const SIZE: usize> Sampler<WIDTH, 
     }
 
     fn find(&self, text: &[u8], kind: LogKind, found: &mut Vec<Candidate>) {
-        let sieve = self.sieves.iter().zip(SIEVES).find(|(_, kinds)| kinds.has(kind) && self.logs.has(kind));
+        if !self.logs.has(kind) {
+            return;
+        }
+        let sieve = self.sieves.iter().zip(SIEVES).find(|(_, kinds)| kinds.has(kind));
         let Some(sieve) = sieve.and_then(|(sieve, _)| sieve.0.as_chunks().0.first_chunk()) else { return };
         for base in (0..text.len()).step_by(BATCH) {
             let mut suspects = match text[base..].first_chunk() {
